@@ -1,1 +1,1 @@
-"""Names, literals and dialects. Nothing here holds a connection."""
+"""Building SQL as sqlglot trees, and writing it in each dialect. Nothing here holds a connection."""

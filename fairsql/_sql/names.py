@@ -1,4 +1,4 @@
-"""The names in a query that is written without sight of its table."""
+"""Table and column names in a query that is written without a connection, and so without seeing the table."""
 
 import re
 
@@ -8,25 +8,29 @@ from fairsql._model.errors import FairSQLError, listing
 from fairsql._sql.dialects import Dialect
 from fairsql._sql.syntax import RESERVED_PREFIX, Select
 
-_COMMENTS = re.compile(r"(?:--.*\n)*")
+_LEADING_COMMENTS = re.compile(r"(?:--.*\n)*")
 
 
 def folded(dialect: Dialect, query: Select) -> Select:
-    """A copy whose names are as the engine stores unquoted ones. They stay quoted, since some are keywords."""
+    """Return a copy whose names are in the case in which the engine stores unquoted names.
+
+    They stay quoted, since some may be keywords.
+    """
     spellings: dict[str, set[str]] = {}
     for column in query.find_all(exp.Column):
         spellings.setdefault(dialect.folded(column.name), set()).add(column.name)
-    if alike := next((names for names in spellings.values() if len(names) > 1), None):
-        raise FairSQLError(f"fold_names=True would make one column of {listing(sorted(alike))}. Spell them alike.")
+    for names in spellings.values():
+        if len(names) > 1:
+            raise FairSQLError(f"fold_names=True would make one column of {listing(sorted(names))}. Spell them alike.")
     query = query.copy()
-    for identifier in _names(query):
+    for identifier in _identifiers(query):
         identifier.set("this", dialect.folded(identifier.name))
     return query
 
 
 def with_remarks(dialect: Dialect, query: Select, sql: str) -> str:
-    """The query's text, with a comment on each way in which its names may not be found."""
-    names = {identifier.name for identifier in _names(query)}
+    """Return `sql` with a comment at its top for each reason why the engine may not find the query's names."""
+    names = {identifier.name for identifier in _identifiers(query)}
     remarks = ""
     if any(dialect.folded(name) != name for name in names if not name.lower().startswith(RESERVED_PREFIX)):
         remarks += (
@@ -36,9 +40,9 @@ def with_remarks(dialect: Dialect, query: Select, sql: str) -> str:
         remarks += (
             "-- A name holds a character that a notebook or client may take for a template. Turn templates off.\n"
         )
-    return _COMMENTS.sub(lambda comments: comments[0] + remarks, sql, count=1)
+    return _LEADING_COMMENTS.sub(lambda comments: comments[0] + remarks, sql, count=1)
 
 
-def _names(query: Select) -> list[exp.Identifier]:
-    """Of tables and columns, but not of collations."""
+def _identifiers(query: Select) -> list[exp.Identifier]:
+    """The names of the query's tables and columns, without those of collations."""
     return [name for name in query.find_all(exp.Identifier) if not isinstance(name.parent, exp.Collate)]

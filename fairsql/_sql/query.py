@@ -1,4 +1,4 @@
-"""The user's own SQL, which is passed on as it is and never parsed."""
+"""The user's own SQL, which goes to the engine as written and is never parsed."""
 
 import re
 import textwrap
@@ -11,10 +11,10 @@ from fairsql._sql import syntax as s
 from fairsql._sql.dialects import Dialect
 from fairsql._sql.syntax import Expr, Select
 
-_TEMPLATED_TABLE = re.compile(r"\{\{\s*(ref|source)\([^{}]*\)\s*\}\}")
+_DBT_TABLE = re.compile(r"\{\{\s*(ref|source)\([^{}]*\)\s*\}\}")
 _TEMPLATE_START = re.compile(r"\{(?=[{%#])")
 _MAY_HOLD_A_LOGIN = re.compile(r"password|pwd|secret|token|://", re.IGNORECASE)
-_OWN_TEXT = "users_own"
+_IS_USER_SQL = "is_user_sql"  # a key in the metadata of a sqlglot node
 
 
 @dataclass(frozen=True)
@@ -30,46 +30,48 @@ class Query:
 
 
 def query_name(sql: str) -> str:
-    """What messages and the model file call the rows."""
+    """A short name for the query, for messages and the model file. It omits text that may hold a password."""
     return "(query)" if _MAY_HOLD_A_LOGIN.search(sql) else f"({textwrap.shorten(_body(sql), 120, placeholder=' ...')})"
 
 
 def query_relation(query: Query) -> exp.Table:
+    """The query as an item of a FROM clause. A dbt `ref` or `source` expands to a name, so it gets no parentheses."""
     text = _body(query.sql)
-    return exp.Table(this=_verbatim(text) if _TEMPLATED_TABLE.fullmatch(text) else _enclosed(text))
+    return exp.Table(this=_verbatim(text) if _DBT_TABLE.fullmatch(text) else _in_parentheses(text))
 
 
 def filtered(relation: Expr, condition: str) -> Select:
-    return s.extend(relation, {}, where=_enclosed(condition))
+    """The rows of the relation that meet the user's SQL condition."""
+    return s.extend(relation, {}, where=_in_parentheses(condition))
 
 
 def pretty_sql(dialect: Dialect, tree: Expr) -> str:
-    """Like `Dialect.render`, whose indenting would change a text of several lines inside the user's query."""
-    if not any(part.meta.get(_OWN_TEXT) for part in tree.find_all(exp.Var)):
+    """Render the tree with indentation, except inside the user's SQL, where that would change a multi-line string."""
+    if not any(part.meta.get(_IS_USER_SQL) for part in tree.find_all(exp.Var)):
         return dialect.render(tree, pretty=True)
     tree = tree.copy()
-    texts: dict[str, str] = {}
+    user_sql: dict[str, str] = {}
     for part in tree.find_all(exp.Var):
-        if part.meta.get(_OWN_TEXT):
-            # No name or literal holds a NUL.
-            texts[mark := f"\0{len(texts)}\0"] = part.name
-            part.set("this", mark)
+        if part.meta.get(_IS_USER_SQL):
+            placeholder = f"\0{len(user_sql)}\0"  # no name or literal holds a NUL
+            user_sql[placeholder] = part.name
+            part.set("this", placeholder)
     sql = dialect.render(tree, pretty=True)
-    if any(map(_TEMPLATE_START.search, texts.values())):
-        # dbt will expand the whole text, and must leave the model's own names and categories alone.
+    if any(map(_TEMPLATE_START.search, user_sql.values())):
+        # dbt will expand the whole text, so braces in the model's own names and categories are escaped.
         sql = _TEMPLATE_START.sub("{{ '{' }}", sql)
-    return re.sub("\0\\d+\0", lambda found: texts[found[0]], sql)
+    return re.sub("\0\\d+\0", lambda match: user_sql[match[0]], sql)
 
 
 def _body(sql: str) -> str:
     return sql.strip().rstrip("; \t\r\n")
 
 
-def _enclosed(text: str) -> Expr:
+def _in_parentheses(text: str) -> Expr:
     return _verbatim(f"(\n{text}\n)")  # on lines of its own, as it may end in a comment
 
 
 def _verbatim(text: str) -> Expr:
     node = exp.Var(this=text)
-    node.meta[_OWN_TEXT] = True
+    node.meta[_IS_USER_SQL] = True
     return node

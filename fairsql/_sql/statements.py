@@ -21,11 +21,12 @@ def create_temporary(name: exp.Table, query: Expr) -> Expr:
 
 
 def comment(kind: Kind, name: exp.Table, text: str) -> Expr:
-    """For fairsql's own plain text; on DuckDB, for any."""
+    """COMMENT ON. Only on DuckDB may the text be a user's, since other dialects need `Dialect.text` to escape it."""
     return exp.Comment(this=name, kind=kind, expression=s.string(text))
 
 
 def drop(kind: Kind, name: exp.Table) -> Expr:
+    """DROP ... IF EXISTS."""
     return exp.Drop(this=name, tables=[name], kind=kind, exists=True)
 
 
@@ -51,20 +52,23 @@ def insert(table: exp.Table, columns: Sequence[str], query: Expr) -> Expr:
 
 
 def delete_matching(table: exp.Table, batch: Expr, columns: Mapping[str, str]) -> list[Expr]:
-    """Delete the rows whose values occur in the batch, NULL included. `columns` maps the batch's names to the table's.
+    """Statements that delete the table's rows whose values of some columns occur in the batch, NULL included.
 
-    NULLs have a statement of their own, since PostgreSQL can hash or index only a plain equality.
+    `columns` maps the batch's column names to the table's. NULLs have a statement of their own, since PostgreSQL can
+    use a hash or an index only for a plain equality.
     """
-    pairs = [(s.column(old, "old"), s.column(new, "source")) for new, old in columns.items()]
+    old_keys = [s.column(name, "old") for name in columns.values()]
+    new_keys = [s.column(name, "source") for name in columns]
 
-    def deleting(keys: Select, equal: type[Expr], *more: Expr) -> Expr:
-        alike = s.all_of(*(equal(this=old, expression=new) for old, new in pairs))
-        found = exp.Exists(this=s.select({"found": 1}, keys.distinct(), where=alike))
-        return exp.Delete(this=s.relation(table, "old"), where=exp.Where(this=s.all_of(*more, found)))
+    def delete(keys: Select, equals: type[Expr], *conditions: Expr) -> Expr:
+        same_key = s.all_of(*(equals(this=old, expression=new) for old, new in zip(old_keys, new_keys, strict=True)))
+        in_batch = exp.Exists(this=s.select({"found": 1}, keys.distinct(), where=same_key))
+        return exp.Delete(this=s.relation(table, "old"), where=exp.Where(this=s.all_of(*conditions, in_batch)))
 
-    old_null, new_null = (s.any_of(*map(s.is_null, side)) for side in zip(*pairs, strict=True))
-    keys = columns_of(batch, list(columns))
-    return [deleting(keys, exp.EQ), deleting(keys.where(new_null), exp.NullSafeEQ, old_null)]
+    old_has_null = s.any_of(*map(s.is_null, old_keys))
+    new_has_null = s.any_of(*map(s.is_null, new_keys))
+    batch_keys = columns_of(batch, list(columns))
+    return [delete(batch_keys, exp.EQ), delete(batch_keys.where(new_has_null), exp.NullSafeEQ, old_has_null)]
 
 
 def with_strings(tree: Expr, replacements: Mapping[str, str]) -> Expr:
@@ -77,7 +81,7 @@ def with_strings(tree: Expr, replacements: Mapping[str, str]) -> Expr:
 
 
 def copy_to_parquet(query: Expr, path: str, *, in_order: bool = True, model: str | None = None) -> Expr:
-    """DuckDB only. `model` is an id, for the file's metadata."""
+    """DuckDB's COPY to a Parquet file. `model` is a model's id, which goes into the file's metadata."""
     options: dict[str, Expr] = {"FORMAT": exp.Var(this="PARQUET")}
     if not in_order:
         options["PRESERVE_ORDER"] = exp.false()
@@ -88,7 +92,7 @@ def copy_to_parquet(query: Expr, path: str, *, in_order: bool = True, model: str
 
 
 def copy_to_csv(query: Expr, path: str) -> Expr:
-    """DuckDB only."""
+    """DuckDB's COPY to a CSV file with a header."""
     return _copy(query, path, {"FORMAT": exp.Var(this="CSV"), "HEADER": exp.true()})
 
 

@@ -1,4 +1,4 @@
-"""What a `table` argument names, and the columns found there."""
+"""Table names and file paths, and the description of a table's columns."""
 
 import re
 from collections import Counter
@@ -18,8 +18,8 @@ _WORKBOOK = re.compile(r"\.(xls[xmb]?|ods)$", re.IGNORECASE)
 _TEXT_FILE = re.compile(r"\.(csv|tsv|tab|psv|txt|data|dat|test)(\.gz|\.zst)?$", re.IGNORECASE)
 _NAME_PART = r'"(?:[^"]|"")+"|[^."][^.]*'
 
-FRAME = "_fs_frame"  # what SQL calls the frame that a reader holds
-# "cells" are CSV files and workbooks, whose types fairsql works out.
+FRAME = "_fs_frame"  # the table name by which SQL reads the data frame given to `Reader.with_frame`
+# Where a table's rows come from. "cells" means a CSV file or a workbook, whose column types fairsql infers.
 Origin = Literal["name", "query", "frame", "parquet", "cells"]
 
 
@@ -28,16 +28,16 @@ class Table:
     """A table, a view, a query, a frame or files, as an engine has described them."""
 
     name: str
-    relation: Expr  # a table, or a query that reads the files
+    relation: Expr  # what follows FROM: a table, or a query that reads the files
     columns: tuple[Column, ...]
     types: dict[str, str] = field(default_factory=dict)  # the engine's type names, for messages
     dictionary_coded: bool = False  # numbers arrive as dictionary codes, as from Parquet
-    habits: tuple[Habit, ...] = ()  # what was found out about a file that has no types of its own
+    habits: tuple[Habit, ...] = ()  # how a file without types spells its numbers and dates
     origin: Origin = "name"
-    files: tuple[str, ...] = ()  # those whose cells are held in memory, so that the relation does not name them
-    from_files: Expr | None = None  # the relation that reads those files themselves, where SQL can
-    doubts: dict[str, str] = field(default_factory=dict)  # columns left as text, each with the refusal to use it
-    empty: dict[str, Column] = field(default_factory=dict)  # a model's columns that have another type, but no value
+    files: tuple[str, ...] = ()  # files that were read into memory, and so are not named in `relation`
+    from_files: Expr | None = None  # a relation that reads those files directly, if SQL can
+    doubts: dict[str, str] = field(default_factory=dict)  # columns of unclear type, each with the error for using it
+    empty: dict[str, Column] = field(default_factory=dict)  # a model's columns that are all NULL here, in another type
 
     def __post_init__(self) -> None:
         for column in self.columns:
@@ -48,22 +48,23 @@ class Table:
                 )
 
     def find(self, name: str) -> Column | None:
-        """The column of that name, or else the only one that differs from it just in case."""
+        """Return the column with that name, or else the only one whose name differs just in case."""
         exact = [column for column in self.columns if column.name == name]
-        found = exact or [column for column in self.columns if column.name.lower() == name.lower()]
-        return found[0] if len(found) == 1 else None
+        matches = exact or [column for column in self.columns if column.name.lower() == name.lower()]
+        return matches[0] if len(matches) == 1 else None
 
     def column(self, name: object, wanted_for: str) -> Column:
+        """Like `find`, but a missing column is an error, which says that `wanted_for` (such as `target=`) needs it."""
         if not isinstance(name, str):
             raise FairSQLError(f"{wanted_for} takes a column name, not {name!r}.")
-        if found := self.find(name):
-            return found
+        if column := self.find(name):
+            return column
         names = [column.name for column in self.columns]
         hint = suggestion(name, names) or f" Its columns are {listing(names, 30)}."
         raise FairSQLError(f"{self.name!r} has no column {name!r}, which {wanted_for} needs.{hint}")
 
     def usable(self, name: object, wanted_for: str) -> Column:
-        """A column whose values can be binned."""
+        """Like `column`, but a column whose values cannot be binned is an error too."""
         column = self.column(name, wanted_for)
         if column.name in self.doubts:
             leave_out = f" To leave it out, pass exclude=[{column.name!r}]." if wanted_for == "features=" else ""
@@ -78,24 +79,22 @@ class Table:
         return column
 
     def require(self, trained: Iterable[Column]) -> None:
-        """Refuse a table that lacks a model's column, or holds it as another sort of value."""
-        for wanted in trained:
-            found = self.column(wanted.name, "the model")
-            if found.name in self.doubts:
-                raise FairSQLError(self.doubts[found.name])
-            whole_number_as_text = (wanted.kind, found.kind) == ("text", "integer")
-            if (
-                found.family not in (wanted.family, "null")
-                and not whole_number_as_text
-                and found.name not in self.empty
-            ):
+        """Refuse a table that lacks one of a model's columns, or holds another kind of value in it."""
+        for expected in trained:
+            column = self.column(expected.name, "the model")
+            if column.name in self.doubts:
+                raise FairSQLError(self.doubts[column.name])
+            has_no_values = column.family == "null" or column.name in self.empty
+            is_numeric_category = expected.kind == "text" and column.kind == "integer"
+            if column.family != expected.family and not has_no_values and not is_numeric_category:
                 raise FairSQLError(
-                    f"The column {found.name!r} of {self.name!r} is {self.types.get(found.name)}, but the "
-                    f"model was fitted on {wanted.kind} values there. Cast it in a view."
+                    f"The column {column.name!r} of {self.name!r} is {self.types.get(column.name)}, but the "
+                    f"model was fitted on {expected.kind} values there. Cast it in a view."
                 )
 
 
 def is_file(table: str) -> bool:
+    """Whether a `table` argument is a file's path, and not a table's name."""
     return not table.endswith('"') and bool(_FILE.search(table))
 
 
@@ -108,15 +107,15 @@ def is_workbook(path: str) -> bool:
 
 
 def require_distinct(table: str, names: Sequence[str], *, ignoring_case: bool = True) -> None:
-    """An engine would rename the second, or pick one, and a model could then read the wrong column."""
-    keys = {name: name.encode().lower() if ignoring_case else name for name in names}  # of ASCII letters only
-    times = Counter(keys[name] for name in names)
-    if repeated := [name for name, key in keys.items() if times[key] > 1]:
+    """Refuse repeated column names. An engine would rename one or pick one, so a model could read the wrong column."""
+    keys = {name: name.encode().lower() if ignoring_case else name for name in names}  # bytes.lower folds only ASCII
+    occurrences = Counter(keys[name] for name in names)
+    if repeated := [name for name, key in keys.items() if occurrences[key] > 1]:
         raise FairSQLError(f"{table!r} has more than one column named {listing(repeated)}. Rename or drop one.")
 
 
 def name_parts(table: str) -> list[str]:
-    """`hr.applicants` has two parts, and `"a.b"` has one."""
+    """Split a table's name at the dots outside quotes: `hr.applicants` has two parts, and `"a.b"` has one."""
     if not isinstance(table, str) or not re.fullmatch(rf"({_NAME_PART})(\.({_NAME_PART})){{0,2}}", table):
         raise FairSQLError(
             f"{table!r} is not a table name. Write name, schema.name or catalog.schema.name, "
@@ -127,6 +126,7 @@ def name_parts(table: str) -> list[str]:
 
 
 def table_from(parts: list[str]) -> exp.Table:
+    """The table with these name parts, of which the last is its own name."""
     return exp.Table(**dict(zip(("this", "db", "catalog"), map(s.name, reversed(parts)), strict=False)))
 
 

@@ -5,14 +5,14 @@ WITH "_fs_read" AS (
   SELECT
     *,
     COALESCE(
-      LIST_EXTRACT([0, 1], LIST_POSITION(['Female', 'Male'], CAST("sex" AS TEXT))),
+      LIST_EXTRACT([0, 1], LIST_POSITION(['Female', 'Male'], CAST("sex" AS TEXT) COLLATE "C")),
       LIST_EXTRACT(
         [0, 1],
         LIST_POSITION(
           ['female', 'male'],
           COALESCE(
             TRANSLATE(
-              TRIM(CAST("sex" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+              TRIM(CAST("sex" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
               'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
             ),
             ''
@@ -30,7 +30,7 @@ WITH "_fs_read" AS (
           [949, -453, -2376, -1084, 1933, -1310],
           LIST_POSITION(
             ['Husband', 'Not-in-family', 'Own-child', 'Unmarried', 'Wife', 'Other-relative'],
-            CAST("relationship" AS TEXT)
+            CAST("relationship" AS TEXT) COLLATE "C"
           )
         ),
         LIST_EXTRACT(
@@ -39,7 +39,7 @@ WITH "_fs_read" AS (
             ['husband', 'not-in-family', 'own-child', 'unmarried', 'wife', 'other-relative'],
             COALESCE(
               TRANSLATE(
-                TRIM(CAST("relationship" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+                TRIM(CAST("relationship" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
                 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
               ),
               ''
@@ -52,7 +52,7 @@ WITH "_fs_read" AS (
           [644, -1123, -3229, -1214, 1015, -2471],
           LIST_POSITION(
             ['Husband', 'Not-in-family', 'Own-child', 'Unmarried', 'Wife', 'Other-relative'],
-            CAST("relationship" AS TEXT)
+            CAST("relationship" AS TEXT) COLLATE "C"
           )
         ),
         LIST_EXTRACT(
@@ -61,7 +61,7 @@ WITH "_fs_read" AS (
             ['husband', 'not-in-family', 'own-child', 'unmarried', 'wife', 'other-relative'],
             COALESCE(
               TRANSLATE(
-                TRIM(CAST("relationship" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+                TRIM(CAST("relationship" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
                 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
               ),
               ''
@@ -114,8 +114,8 @@ WITH "_fs_read" AS (
         WHEN "_fs_unseen" THEN (
           CASE
             WHEN CASE
-              WHEN CAST("relationship" AS TEXT) > '!' THEN FALSE
-              ELSE COALESCE(TRIM(CAST("relationship" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)), '') = ''
+              WHEN (CAST("relationship" AS TEXT) COLLATE "C") > '!' THEN FALSE
+              ELSE COALESCE(TRIM(CAST("relationship" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)), '') = ''
             END THEN 1
             ELSE 0
           END + CASE

@@ -98,7 +98,7 @@ AS cases(case_number, sex, source, amount, owner, born, clock, moment, right_mar
       (`_fs_group` * 10) + CASE CAST(`source` AS STRING)
         WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN 0
         WHEN 'R&D' THEN 1
-        WHEN 'O\'Brien' THEN 2
+        WHEN 'O' || CHR(39) || 'Brien' THEN 2
         WHEN '50% :z' THEN 3
         WHEN CHR(123) || '{ x }} <% y %>' THEN 4
         WHEN 'a' || CHR(92) || 'b' THEN 5
@@ -115,7 +115,7 @@ AS cases(case_number, sex, source, amount, owner, born, clock, moment, right_mar
           )
           WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN 0
           WHEN 'r&d' THEN 1
-          WHEN 'o\'brien' THEN 2
+          WHEN 'o' || CHR(39) || 'brien' THEN 2
           WHEN '50% :z' THEN 3
           WHEN CHR(123) || '{ x }} <% y %>' THEN 4
           WHEN 'a' || CHR(92) || 'b' THEN 5
@@ -221,7 +221,7 @@ AS cases(case_number, sex, source, amount, owner, born, clock, moment, right_mar
         (`_fs_group` * 10) + CASE CAST(`source` AS STRING)
           WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN 0
           WHEN 'R&D' THEN 1
-          WHEN 'O\'Brien' THEN 2
+          WHEN 'O' || CHR(39) || 'Brien' THEN 2
           WHEN '50% :z' THEN 3
           WHEN CHR(123) || '{ x }} <% y %>' THEN 4
           WHEN 'a' || CHR(92) || 'b' THEN 5
@@ -238,7 +238,7 @@ AS cases(case_number, sex, source, amount, owner, born, clock, moment, right_mar
             )
             WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN 0
             WHEN 'r&d' THEN 1
-            WHEN 'o\'brien' THEN 2
+            WHEN 'o' || CHR(39) || 'brien' THEN 2
             WHEN '50% :z' THEN 3
             WHEN CHR(123) || '{ x }} <% y %>' THEN 4
             WHEN 'a' || CHR(92) || 'b' THEN 5
@@ -327,7 +327,7 @@ AS cases(case_number, sex, source, amount, owner, born, clock, moment, right_mar
     `_fs_status` AS `fair_status`,
     CASE
       WHEN (`_fs_top_1` > 0) AND (NOT (`_fs_cutoff` IS NULL)) THEN CASE `_fs_top_1` % 6
-        WHEN 0 THEN 'R&D\'s ' || CHR(36) || '1'
+        WHEN 0 THEN 'R&D' || CHR(39) || 's ' || CHR(36) || '1'
         WHEN 1 THEN 'amount'
         WHEN 2 THEN 'owner'
         WHEN 3 THEN 'born'
@@ -337,7 +337,7 @@ AS cases(case_number, sex, source, amount, owner, born, clock, moment, right_mar
     END AS `fair_reason_1`,
     CASE
       WHEN (`_fs_top_2` > 0) AND (NOT (`_fs_cutoff` IS NULL)) THEN CASE `_fs_top_2` % 6
-        WHEN 0 THEN 'R&D\'s ' || CHR(36) || '1'
+        WHEN 0 THEN 'R&D' || CHR(39) || 's ' || CHR(36) || '1'
         WHEN 1 THEN 'amount'
         WHEN 2 THEN 'owner'
         WHEN 3 THEN 'born'
@@ -409,7 +409,7 @@ AS cases(case_number, age, source, right_margin, right_decision, right_predictio
       WHEN 0 THEN CASE CAST(`source` AS STRING)
         WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN -3014
         WHEN 'R&D' THEN -1985
-        WHEN 'O\'Brien' THEN -1060
+        WHEN 'O' || CHR(39) || 'Brien' THEN -1060
         WHEN '50% :z' THEN 171
         WHEN CHR(123) || '{ x }} <% y %>' THEN -133
         WHEN 'a' || CHR(92) || 'b' THEN -718
@@ -426,7 +426,7 @@ AS cases(case_number, age, source, right_margin, right_decision, right_predictio
           )
           WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN -3014
           WHEN 'r&d' THEN -1985
-          WHEN 'o\'brien' THEN -1060
+          WHEN 'o' || CHR(39) || 'brien' THEN -1060
           WHEN '50% :z' THEN 171
           WHEN CHR(123) || '{ x }} <% y %>' THEN -133
           WHEN 'a' || CHR(92) || 'b' THEN -718
@@ -439,7 +439,7 @@ AS cases(case_number, age, source, right_margin, right_decision, right_predictio
       WHEN 1 THEN CASE CAST(`source` AS STRING)
         WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN -2811
         WHEN 'R&D' THEN -1757
-        WHEN 'O\'Brien' THEN -1104
+        WHEN 'O' || CHR(39) || 'Brien' THEN -1104
         WHEN '50% :z' THEN 117
         WHEN CHR(123) || '{ x }} <% y %>' THEN -176
         WHEN 'a' || CHR(92) || 'b' THEN -656
@@ -456,7 +456,7 @@ AS cases(case_number, age, source, right_margin, right_decision, right_predictio
           )
           WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN -2811
           WHEN 'r&d' THEN -1757
-          WHEN 'o\'brien' THEN -1104
+          WHEN 'o' || CHR(39) || 'brien' THEN -1104
           WHEN '50% :z' THEN 117
           WHEN CHR(123) || '{ x }} <% y %>' THEN -176
           WHEN 'a' || CHR(92) || 'b' THEN -656
@@ -499,7 +499,7 @@ AS cases(case_number, age, source, right_margin, right_decision, right_predictio
         WHEN 0 THEN CASE CAST(`source` AS STRING)
           WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN 4
           WHEN 'R&D' THEN 3
-          WHEN 'O\'Brien' THEN 2
+          WHEN 'O' || CHR(39) || 'Brien' THEN 2
           WHEN '50% :z' THEN 0
           WHEN CHR(123) || '{ x }} <% y %>' THEN 0
           WHEN 'a' || CHR(92) || 'b' THEN 1
@@ -516,7 +516,7 @@ AS cases(case_number, age, source, right_margin, right_decision, right_predictio
             )
             WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN 4
             WHEN 'r&d' THEN 3
-            WHEN 'o\'brien' THEN 2
+            WHEN 'o' || CHR(39) || 'brien' THEN 2
             WHEN '50% :z' THEN 0
             WHEN CHR(123) || '{ x }} <% y %>' THEN 0
             WHEN 'a' || CHR(92) || 'b' THEN 1
@@ -529,7 +529,7 @@ AS cases(case_number, age, source, right_margin, right_decision, right_predictio
         WHEN 1 THEN CASE CAST(`source` AS STRING)
           WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN 5
           WHEN 'R&D' THEN 4
-          WHEN 'O\'Brien' THEN 3
+          WHEN 'O' || CHR(39) || 'Brien' THEN 3
           WHEN '50% :z' THEN 0
           WHEN CHR(123) || '{ x }} <% y %>' THEN 1
           WHEN 'a' || CHR(92) || 'b' THEN 2
@@ -546,7 +546,7 @@ AS cases(case_number, age, source, right_margin, right_decision, right_predictio
             )
             WHEN CHR(36) || '5k-' || CHR(36) || '7k' THEN 5
             WHEN 'r&d' THEN 4
-            WHEN 'o\'brien' THEN 3
+            WHEN 'o' || CHR(39) || 'brien' THEN 3
             WHEN '50% :z' THEN 0
             WHEN CHR(123) || '{ x }} <% y %>' THEN 1
             WHEN 'a' || CHR(92) || 'b' THEN 2

@@ -22,14 +22,14 @@ WITH "_fs_read" AS (
     CAST(FLOOR(EPOCH("clock")) AS DOUBLE) AS "_fs_value_5",
     CAST(FLOOR(EPOCH("moment")) AS DOUBLE) AS "_fs_value_6",
     COALESCE(
-      LIST_EXTRACT([0, 1, 2, 3], LIST_POSITION(['F', 'M', 'rare', 'X'], CAST("sex" AS TEXT))),
+      LIST_EXTRACT([0, 1, 2, 3], LIST_POSITION(['F', 'M', 'rare', 'X'], CAST("sex" AS TEXT) COLLATE "C")),
       LIST_EXTRACT(
         [0, 1, 2, 3],
         LIST_POSITION(
           ['f', 'm', 'rare', 'x'],
           COALESCE(
             TRANSLATE(
-              TRIM(CAST("sex" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+              TRIM(CAST("sex" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
               'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
             ),
             ''
@@ -95,7 +95,7 @@ UNION ALL SELECT 41, CAST('M' AS TEXT), CAST('Web' AS TEXT), CAST('7.0' AS DOUBL
               'a' || CHR(92) || 'b',
               'É', 'é', 'Web', 'e'
             ],
-            CAST("source" AS TEXT)
+            CAST("source" AS TEXT) COLLATE "C"
           )
         ),
         LIST_EXTRACT(
@@ -109,7 +109,7 @@ UNION ALL SELECT 41, CAST('M' AS TEXT), CAST('Web' AS TEXT), CAST('7.0' AS DOUBL
             ],
             COALESCE(
               TRANSLATE(
-                TRIM(CAST("source" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+                TRIM(CAST("source" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
                 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
               ),
               ''
@@ -177,8 +177,8 @@ UNION ALL SELECT 41, CAST('M' AS TEXT), CAST('Web' AS TEXT), CAST('7.0' AS DOUBL
         WHEN "_fs_unseen" THEN (
           CASE
             WHEN CASE
-              WHEN CAST("source" AS TEXT) > '!' THEN FALSE
-              ELSE COALESCE(TRIM(CAST("source" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)), '') = ''
+              WHEN (CAST("source" AS TEXT) COLLATE "C") > '!' THEN FALSE
+              ELSE COALESCE(TRIM(CAST("source" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)), '') = ''
             END THEN 1
             ELSE 0
           END + CASE WHEN (
@@ -221,7 +221,7 @@ UNION ALL SELECT 41, CAST('M' AS TEXT), CAST('Web' AS TEXT), CAST('7.0' AS DOUBL
                 'a' || CHR(92) || 'b',
                 'É', 'é', 'Web', 'e'
               ],
-              CAST("source" AS TEXT)
+              CAST("source" AS TEXT) COLLATE "C"
             )
           ),
           LIST_EXTRACT(
@@ -235,7 +235,7 @@ UNION ALL SELECT 41, CAST('M' AS TEXT), CAST('Web' AS TEXT), CAST('7.0' AS DOUBL
               ],
               COALESCE(
                 TRANSLATE(
-                  TRIM(CAST("source" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+                  TRIM(CAST("source" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
                   'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
                 ),
                 ''
@@ -402,7 +402,7 @@ UNION ALL SELECT 10, CAST('39.0' AS DOUBLE), CAST('a' || CHR(92) || 'b' AS TEXT)
               'a' || CHR(92) || 'b',
               'É', 'é', 'Web', 'e'
             ],
-            CAST("source" AS TEXT)
+            CAST("source" AS TEXT) COLLATE "C"
           )
         ),
         LIST_EXTRACT(
@@ -416,7 +416,7 @@ UNION ALL SELECT 10, CAST('39.0' AS DOUBLE), CAST('a' || CHR(92) || 'b' AS TEXT)
             ],
             COALESCE(
               TRANSLATE(
-                TRIM(CAST("source" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+                TRIM(CAST("source" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
                 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
               ),
               ''
@@ -434,7 +434,7 @@ UNION ALL SELECT 10, CAST('39.0' AS DOUBLE), CAST('a' || CHR(92) || 'b' AS TEXT)
               'a' || CHR(92) || 'b',
               'É', 'é', 'Web', 'e'
             ],
-            CAST("source" AS TEXT)
+            CAST("source" AS TEXT) COLLATE "C"
           )
         ),
         LIST_EXTRACT(
@@ -448,7 +448,7 @@ UNION ALL SELECT 10, CAST('39.0' AS DOUBLE), CAST('a' || CHR(92) || 'b' AS TEXT)
             ],
             COALESCE(
               TRANSLATE(
-                TRIM(CAST("source" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+                TRIM(CAST("source" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
                 'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
               ),
               ''
@@ -474,8 +474,8 @@ UNION ALL SELECT 10, CAST('39.0' AS DOUBLE), CAST('a' || CHR(92) || 'b' AS TEXT)
       WHEN CASE
         WHEN "_fs_unseen" THEN CASE
           WHEN CASE
-            WHEN CAST("source" AS TEXT) > '!' THEN FALSE
-            ELSE COALESCE(TRIM(CAST("source" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)), '') = ''
+            WHEN (CAST("source" AS TEXT) COLLATE "C") > '!' THEN FALSE
+            ELSE COALESCE(TRIM(CAST("source" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)), '') = ''
           END THEN 1
           ELSE 0
         END > 0
@@ -499,7 +499,7 @@ UNION ALL SELECT 10, CAST('39.0' AS DOUBLE), CAST('a' || CHR(92) || 'b' AS TEXT)
                 'a' || CHR(92) || 'b',
                 'É', 'é', 'Web', 'e'
               ],
-              CAST("source" AS TEXT)
+              CAST("source" AS TEXT) COLLATE "C"
             )
           ),
           LIST_EXTRACT(
@@ -513,7 +513,7 @@ UNION ALL SELECT 10, CAST('39.0' AS DOUBLE), CAST('a' || CHR(92) || 'b' AS TEXT)
               ],
               COALESCE(
                 TRANSLATE(
-                  TRIM(CAST("source" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+                  TRIM(CAST("source" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
                   'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
                 ),
                 ''
@@ -531,7 +531,7 @@ UNION ALL SELECT 10, CAST('39.0' AS DOUBLE), CAST('a' || CHR(92) || 'b' AS TEXT)
                 'a' || CHR(92) || 'b',
                 'É', 'é', 'Web', 'e'
               ],
-              CAST("source" AS TEXT)
+              CAST("source" AS TEXT) COLLATE "C"
             )
           ),
           LIST_EXTRACT(
@@ -545,7 +545,7 @@ UNION ALL SELECT 10, CAST('39.0' AS DOUBLE), CAST('a' || CHR(92) || 'b' AS TEXT)
               ],
               COALESCE(
                 TRANSLATE(
-                  TRIM(CAST("source" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+                  TRIM(CAST("source" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
                   'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
                 ),
                 ''
@@ -595,14 +595,14 @@ WITH "_fs_read" AS (
   SELECT
     *,
     COALESCE(
-      LIST_EXTRACT([0, 1, 2], LIST_POSITION(['F', 'M', 'X'], CAST("sex" AS TEXT))),
+      LIST_EXTRACT([0, 1, 2], LIST_POSITION(['F', 'M', 'X'], CAST("sex" AS TEXT) COLLATE "C")),
       LIST_EXTRACT(
         [0, 1, 2],
         LIST_POSITION(
           ['f', 'm', 'x'],
           COALESCE(
             TRANSLATE(
-              TRIM(CAST("sex" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+              TRIM(CAST("sex" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
               'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
             ),
             ''
@@ -674,14 +674,14 @@ WITH "_fs_read" AS (
   SELECT
     *,
     COALESCE(
-      LIST_EXTRACT([0, 1, 2, 3], LIST_POSITION(['F', 'M', 'rare', 'X'], CAST("sex" AS TEXT))),
+      LIST_EXTRACT([0, 1, 2, 3], LIST_POSITION(['F', 'M', 'rare', 'X'], CAST("sex" AS TEXT) COLLATE "C")),
       LIST_EXTRACT(
         [0, 1, 2, 3],
         LIST_POSITION(
           ['f', 'm', 'rare', 'x'],
           COALESCE(
             TRANSLATE(
-              TRIM(CAST("sex" AS TEXT), ' ' || CHR(9) || CHR(10) || CHR(13)),
+              TRIM(CAST("sex" AS TEXT) COLLATE "C", ' ' || CHR(9) || CHR(10) || CHR(13)),
               'ABCDEFGHIJKLMNOPQRSTUVWXYZ', 'abcdefghijklmnopqrstuvwxyz'
             ),
             ''
@@ -724,7 +724,7 @@ UNION ALL SELECT 12, CAST('F' AS TEXT), TRUE, 5, CAST('0.0' AS DOUBLE), TRUE, CA
   SELECT
     *,
     CASE
-      WHEN "_fs_score" = "_fs_cutoff" THEN CAST('0x' || SUBSTRING(MD5(COALESCE(CAST("id" AS TEXT), '')), 1, 13) AS BIGINT) >= CASE "_fs_group"
+      WHEN "_fs_score" = "_fs_cutoff" THEN CAST('0x' || SUBSTRING(MD5(COALESCE(CAST("id" AS TEXT) COLLATE "C", '')), 1, 13) AS BIGINT) >= CASE "_fs_group"
         WHEN 0 THEN 407433413034345
         WHEN 1 THEN 720229613541537
         WHEN 2 THEN 490638863656292

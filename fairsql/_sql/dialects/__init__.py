@@ -14,8 +14,8 @@ from fairsql._sql.dialects.trino import Trino
 __all__ = ["DIALECTS", "Dialect", "dialect_named"]
 
 DIALECTS = {
-    kind.name: kind()
-    for kind in (
+    dialect.name: dialect()
+    for dialect in (
         DuckDB,
         Postgres,
         Spark,
@@ -33,7 +33,8 @@ DIALECTS = {
 
 def dialect_named(name: str) -> Dialect:
     if not isinstance(name, str) or name not in DIALECTS:
-        executed, parsed = ([d.name for d in DIALECTS.values() if d.executed == tier] for tier in (True, False))
+        executed = [dialect.name for dialect in DIALECTS.values() if dialect.executed]
+        parsed = [dialect.name for dialect in DIALECTS.values() if not dialect.executed]
         raise FairSQLError(
             f"There is no dialect {name!r}. Executed in fairsql's tests: {listing(executed)}. "
             f"Not run on the service itself: {listing(parsed)}."

@@ -1,4 +1,4 @@
-"""The SQL forms that most engines share. Each subclass of `Dialect` holds its exceptions."""
+"""The SQL forms that most engines share. Each subclass of `Dialect` overrides those that its engine lacks."""
 
 import math
 import re
@@ -24,26 +24,31 @@ _LONGEST_STRING = 65_535  # Redshift's, the shortest of all
 
 
 class Dialect:
+    """Builds the expressions that engines spell differently, and renders trees as SQL text."""
+
     name: ClassVar[str]
     executed: ClassVar[bool] = False  # whether the tests run its SQL, or only parse it
     caveat = "Rendered and parsed only: fairsql's tests do not run {} SQL. Compare its decisions with DuckDB's."
     # The characters that start a template in a client, such as dbt. In values they are written by their codes.
     template_start = r"\$(?=\{)|\{(?=[{%#])"
-    stored_case: ClassVar[Callable[[str], str] | None] = None  # of unquoted names, where case matters
-    # How a query keeps `*` of its source while hiding helper columns.
-    carry: ClassVar[Literal["except", "lateral", "subquery"]] = "except"
-    most_lateral_mentions: ClassVar[float] = 1500  # of columns, in flat lateral joins; beyond, they are nested
+    risky_character = _RISKY_CHARACTER  # also written by its code
+    # Converts an unquoted name to the case in which it is stored; None if the engine ignores case.
+    stored_case: ClassVar[Callable[[str], str] | None] = None
+    # How a query hides its helper columns while it keeps `*` of its source. See `stages.py`.
+    helper_columns: ClassVar[Literal["except", "lateral", "subquery"]] = "except"
+    max_lateral_references: ClassVar[float] = 1500  # with more column references, lateral joins are nested
     # Whether functions of one column run once per dictionary entry, unlike CASE and COALESCE.
     dictionary_lookups = False
-    reads_numbers_once = False  # whether `number` is too long to repeat beside every cut
+    reads_numbers_once = False  # whether the SQL from `number` is too long to repeat beside every cut
     compiles_to_java = False
-    character = "chr"
-    greatest = "greatest"
-    substring = "substring"
+    chr_function = "chr"
+    greatest_function = "greatest"
+    substring_function = "substring"
     max_sql_bytes: ClassVar[int | None] = None
     max_view_bytes: ClassVar[int | None] = None
 
     def render(self, tree: Expr, *, pretty: bool = False) -> str:
+        """Return the tree's SQL. Refuses a name or a query that is too long or otherwise impossible on the engine."""
         for identifier in tree.find_all(exp.Identifier):
             if problem := self.name_problem(identifier.name):
                 raise FairSQLError(f"{self.name} cannot hold the name {identifier.name!r}: {problem}. Rename it.")
@@ -71,6 +76,7 @@ class Dialect:
         return sql
 
     def name_problem(self, name: str) -> str | None:
+        """Why the engine cannot have a table or column of this name, or None if it can."""
         return "it is empty or has a NUL character" if not name or "\0" in name else None
 
     def folded(self, name: str) -> str:
@@ -79,25 +85,30 @@ class Dialect:
         return fold(name) if fold and _PLAIN_NAME.fullmatch(name) else name
 
     def text(self, value: str) -> Expr:
-        parts = enumerate(re.split(f"({_RISKY_CHARACTER}|{self.template_start})", value))
-        pieces = [self.coded(part) if i % 2 else s.string(part) for i, part in parts if part]
+        """A user's text as a constant that no engine, client or terminal can take for anything else."""
+        # The split alternates between plain text and single risky characters.
+        parts = re.split(f"({self.risky_character}|{self.template_start})", value)
+        pieces = [self.coded(part) if i % 2 else s.string(part) for i, part in enumerate(parts) if part]
         return s.concat(*pieces) if pieces else s.string("")
 
     def coded(self, character: str) -> Expr:
-        return s.call(self.character, ord(character))
+        """One character, written by its code."""
+        return s.call(self.chr_function, ord(character))
 
     def double(self, value: float) -> Expr:
-        """A literal that compares with a DOUBLE as exactly this value."""
+        """The shortest constant that compares with a DOUBLE as exactly this value. Its own type may be another."""
         if abs(value) < 1e12 and float(2 * value).is_integer():
             return exp.Literal(this=str(value).removesuffix(".0"), is_string=False)
         return self.exact_double(value)
 
     def exact_double(self, value: float) -> Expr:
-        # A bare 0.1 would be a DECIMAL.
-        spelled = repr(float(value)) if math.isfinite(value) else "Infinity" if value > 0 else "-Infinity"
+        """A constant of type DOUBLE with exactly this value, where a bare 0.1 would be a DECIMAL."""
+        infinity = "Infinity" if value > 0 else "-Infinity"
+        spelled = repr(float(value)) if math.isfinite(value) else infinity
         return s.cast(s.string(spelled), "DOUBLE")
 
     def as_text(self, value: Expr) -> Expr:
+        """The value as text. Where an engine has collations, the text compares byte by byte."""
         return s.cast(value, "TEXT")
 
     def as_double(self, value: Expr) -> Expr:
@@ -109,7 +120,7 @@ class Dialect:
         return condition
 
     def number(self, value: Expr, kind: Kind) -> Expr:
-        """A column of any kind but text, as a DOUBLE."""
+        """Convert a value of any kind but text to a DOUBLE: a time to seconds, and a boolean to 1 or 0."""
         if kind in TIME_KINDS:
             value = self.epoch(value, kind)
         elif kind == "boolean":
@@ -121,6 +132,7 @@ class Dialect:
         return s.call("floor", exp.Extract(this=exp.Var(this="EPOCH"), expression=value))
 
     def is_missing(self, number: Expr) -> Expr:
+        """Whether a number is NULL or NaN."""
         return s.any_of(s.is_null(number), self.is_nan(number))
 
     def is_nan(self, number: Expr) -> Expr:
@@ -133,47 +145,47 @@ class Dialect:
         return s.call("trim", text, self.blanks())
 
     def is_blank(self, text: Expr) -> Expr:
-        """Whether text is missing. Never NULL."""
+        """Whether text is NULL, empty or only white space. The result is never NULL."""
         return s.eq(s.coalesce(self.trim(text), s.string("")), s.string(""))
 
     def lower(self, text: Expr) -> Expr:
-        # Engines' own lower() disagree outside ASCII.
+        """Put ASCII letters in lower case. Engines disagree on all other letters, so those stay as they are."""
         return s.call("translate", text, s.string(ascii.ascii_uppercase), s.string(ascii.ascii_lowercase))
 
     def match(self, value: Expr, options: Sequence[Expr], outputs: Sequence[int], default: Expr | None) -> Expr:
-        """The output beside the option that equals the value."""
+        """`outputs[i]` where the value equals `options[i]`, and otherwise the default."""
         return s.case(zip(options, outputs, strict=True), default, on=value)
 
     def element(self, values: Sequence[int], index: Expr) -> Expr | None:
-        """A constant array's element, counted from 1; None if the dialect uses CASE instead."""
+        """The element of a constant array at `index`, counted from 1. None means that the caller must use CASE."""
         # Without arrays, one string of fixed-width numbers stands in.
         width = max(len(str(value)) for value in values)
         if width * len(values) > _LONGEST_STRING:
             return None
         digits = s.string("".join(f"{value:0{width}}" for value in values))
-        return s.cast(s.call(self.substring, digits, s.sub(s.mul(index, width), width - 1), width), "INT")
+        return s.cast(s.call(self.substring_function, digits, s.sub(s.mul(index, width), width - 1), width), "INT")
 
     def nth(self, index: Expr, outputs: Sequence[Expr]) -> Expr:
-        """The output at a position counted from 0."""
+        """The output at position `index`, counted from 0."""
         return s.pick(index, outputs)
 
     def highest(self, values: Sequence[Expr]) -> Expr:
-        # Nested, since engines limit a function's arguments.
+        """The greatest of the values. The calls are nested, since engines limit a function's arguments."""
         while len(values) > 1:
             chunks = [values[i : i + _MOST_ARGUMENTS] for i in range(0, len(values), _MOST_ARGUMENTS)]
-            values = [s.call(self.greatest, *chunk) if len(chunk) > 1 else chunk[0] for chunk in chunks]
+            values = [s.call(self.greatest_function, *chunk) if len(chunk) > 1 else chunk[0] for chunk in chunks]
         return values[0]
 
     def highest_below(self, values: Sequence[Expr], bound: Expr, bits: int) -> Expr:
-        """The highest of these unsigned numbers of `bits` bits that is below the bound; 0 or less if none is."""
+        """The greatest value that is below the bound, or at most 0 if none is. Values are unsigned, of `bits` bits."""
         return self.highest([s.case([(s.lt(value, bound), value)], 0) for value in values])
 
     def fence(self, query: Select) -> Select:
-        """Keep the engine from copying the query's expressions into each place that uses them."""
+        """Make the query an optimisation fence, so that its expressions are not copied into each use of them."""
         return query
 
     def tie_hash(self, text: Expr) -> Expr:
-        """The leading digits of the text's MD5, as a number."""
+        """The leading digits of the text's MD5, as a number that is the same on every engine."""
         return self.from_hex(s.call("substring", self.md5(text), 1, TIE_HASH_DIGITS))
 
     def md5(self, text: Expr) -> Expr:
@@ -183,22 +195,22 @@ class Dialect:
         return s.cast(s.concat(s.string("0x"), digits), "BIGINT")
 
     def row_hash(self, values: Sequence[Expr]) -> Expr:
-        """A fast hash, of any sign. Only dialects that fairsql fits on need one."""
+        """A fast hash of the values, which may be negative. Only dialects that fairsql fits on need one."""
         raise NotImplementedError
 
     def distinct_among_few(self, value: Expr) -> Expr:
-        """An aggregate: how many different values a few thousand rows hold."""
+        """COUNT(DISTINCT value), in the form that is fastest for a few thousand rows."""
         return s.count_distinct(value)
 
     def small_integer(self, value: Expr, size: int) -> Expr:
-        """A number from 0 to below `size`, in the type that takes the least room."""
+        """Cast a number that is at least 0 and below `size` to the smallest integer type that holds it."""
         return s.cast(value, "SMALLINT" if size <= 2**15 else "INT")
 
     def wide_integer(self, value: Expr) -> Expr:
-        """The value in a type whose products and sums cannot overflow."""
+        """Cast an integer to a type in which its products and sums cannot overflow."""
         return s.cast(value, "DECIMAL(38, 0)")
 
 
-def joined(values: Sequence[int]) -> str:
-    # One string parses far faster than thousands of literals.
+def comma_separated(values: Sequence[int]) -> str:
+    """The numbers as one string, which an engine parses far faster than thousands of literals."""
     return ",".join(map(str, values))

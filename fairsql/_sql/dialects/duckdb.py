@@ -6,7 +6,7 @@ from sqlglot import ErrorLevel, exp
 
 from fairsql._model.columns import Kind
 from fairsql._sql import syntax as s
-from fairsql._sql.dialects.base import Dialect, joined
+from fairsql._sql.dialects.base import Dialect, comma_separated
 from fairsql._sql.syntax import Expr
 
 
@@ -16,12 +16,18 @@ class DuckDB(Dialect):
     dictionary_lookups = True
 
     def render(self, tree: Expr, *, pretty: bool = False) -> str:
-        """Copying the tree and checking its names take longer than writing it, which here leaves it as it is."""
+        # Copying the tree and checking its names take longer than rendering it. Rendering for DuckDB changes no node,
+        # so it needs no copy, and the names need a check only if the text shows a NUL or an empty name.
         if not pretty:
             sql = tree.sql(self.name, copy=False, unsupported_level=ErrorLevel.RAISE)
             if "\0" not in sql and '""' not in sql:
                 return sql
         return super().render(tree, pretty=pretty)
+
+    def as_text(self, value: Expr) -> Expr:
+        # The column's collation, or the session's default_collation, could make different spellings equal.
+        text = super().as_text(value)
+        return text if isinstance(value, exp.Null) else exp.Collate(this=text, expression=s.name("C"))
 
     def distinct_among_few(self, value: Expr) -> Expr:
         # Each COUNT(DISTINCT) sets up a hash table, which takes milliseconds.
@@ -41,20 +47,20 @@ class DuckDB(Dialect):
         if not options:
             return s.node(default)
         position = s.call("list_position", exp.Array(expressions=list(options)), value)
-        found = self.element(outputs, position)
-        return found if default is None else s.coalesce(found, default)
+        output = self.element(outputs, position)
+        return output if default is None else s.coalesce(output, default)
 
     def element(self, values: Sequence[int], index: Expr) -> Expr:
         if len(values) <= 24:
-            return s.call("list_extract", exp.Array(expressions=[s.node(v) for v in values]), index)
+            return s.call("list_extract", exp.Array(expressions=[s.node(value) for value in values]), index)
         array = "ARRAY<INT>" if max(values) < 2**31 else "ARRAY<BIGINT>"
-        return s.call("list_extract", s.cast(s.string(f"[{joined(values)}]"), array), index)
+        return s.call("list_extract", s.cast(s.string(f"[{comma_separated(values)}]"), array), index)
 
     def nth(self, index: Expr, outputs: Sequence[Expr]) -> Expr:
         return s.call("list_extract", exp.Array(expressions=list(outputs)), s.add(index, 1))
 
     def highest_below(self, values: Sequence[Expr], bound: Expr, bits: int) -> Expr:
-        # Subtracting the bound wraps the values below it round to the top, several times faster than CASE.
+        # Modulo 2**bits, subtracting the bound makes the values below it the greatest. CASE is several times slower.
         wrapped = self.highest([s.low_bits(s.sub(value, bound), bits) for value in values])
         return s.sub(s.add(wrapped, bound), 2**bits)
 

@@ -42,8 +42,8 @@ class BigQuery(Dialect):
 
     def name_problem(self, name: str) -> str | None:
         # A dot would be read as a path, and the other two are escapes inside a quoted name.
-        if found := re.search(r"[.`\\]", name):
-            return f"it has the character {found[0]!r}"
+        if forbidden := re.search(r"[.`\\]", name):
+            return f"it has the character {forbidden[0]!r}"
         return super().name_problem(name)
 
     def epoch(self, value: Expr, kind: Kind) -> Expr:
@@ -78,8 +78,8 @@ class Redshift(Dialect):
         if kind == "instant":
             return super().epoch(value, kind)
         # EXTRACT gives a four-byte INTEGER for these, and DATEDIFF refuses a column with a zone.
-        start, end = (s.cast(moment, "TIMESTAMP") for moment in (s.string("1970-01-01"), value))
-        return s.call("datediff", exp.Var(this="SECOND"), start, end)
+        start = s.cast(s.string("1970-01-01"), "TIMESTAMP")
+        return s.call("datediff", exp.Var(this="SECOND"), start, s.cast(value, "TIMESTAMP"))
 
     def is_nan(self, number: Expr) -> Expr:
         return s.eq(self.as_text(number), s.string("NaN"))  # true whether or not NaN equals itself

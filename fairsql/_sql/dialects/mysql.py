@@ -12,15 +12,15 @@ from fairsql._sql.dialects.base import Dialect
 from fairsql._sql.syntax import Expr
 
 # The default collation ignores case and accents, and utf8mb4_bin ignores trailing blanks.
-_EXACT = "utf8mb4_0900_bin"
+_EXACT_COLLATION = "utf8mb4_0900_bin"
 _SECONDS_BEFORE_1970 = 62_167_219_200  # as TO_SECONDS counts them
 
 
 class MySQL(Dialect):
     name = "mysql"
     executed = True
-    carry = "lateral"
-    most_lateral_mentions = math.inf
+    helper_columns = "lateral"
+    max_lateral_references = math.inf
 
     def name_problem(self, name: str) -> str | None:
         if len(name) > 64:
@@ -35,7 +35,7 @@ class MySQL(Dialect):
         return plain if value.isascii() and isinstance(plain, exp.Literal) else self.coded(value)
 
     def coded(self, character: str) -> Expr:
-        return exp.Var(this=f"_utf8mb4 X'{character.encode().hex()}' COLLATE {_EXACT}")
+        return exp.Var(this=f"_utf8mb4 X'{character.encode().hex()}' COLLATE {_EXACT_COLLATION}")
 
     def exact_double(self, value: float) -> Expr:
         # MySQL has no infinity. Only a literal with an exponent is a DOUBLE.
@@ -44,7 +44,7 @@ class MySQL(Dialect):
 
     def as_text(self, value: Expr) -> Expr:
         text = exp.Cast(this=value, to=exp.Var(this="CHAR CHARACTER SET utf8mb4"))
-        return exp.Collate(this=text, expression=exp.Var(this=_EXACT))
+        return exp.Collate(this=text, expression=exp.Var(this=_EXACT_COLLATION))
 
     def epoch(self, value: Expr, kind: Kind) -> Expr:
         by_clock = s.sub(s.call("to_seconds", value), _SECONDS_BEFORE_1970)

@@ -8,14 +8,14 @@ from fairsql._model.columns import Kind
 from fairsql._model.errors import FairSQLError
 from fairsql._model.rule import TIE_HASH_DIGITS
 from fairsql._sql import syntax as s
-from fairsql._sql.dialects.base import Dialect, joined
+from fairsql._sql.dialects.base import Dialect, comma_separated
 from fairsql._sql.syntax import Expr, Select
 
 
 class Postgres(Dialect):
     name = "postgres"
     executed = True
-    carry = "lateral"
+    helper_columns = "lateral"
     stored_case = str.lower
 
     def name_problem(self, name: str) -> str | None:
@@ -39,7 +39,7 @@ class Postgres(Dialect):
         return s.call("btrim", text, self.blanks())
 
     def element(self, values: Sequence[int], index: Expr) -> Expr:
-        array = exp.Paren(this=s.cast(s.string(f"{{{joined(values)}}}"), "ARRAY<INT>"))
+        array = exp.Paren(this=s.cast(s.string(f"{{{comma_separated(values)}}}"), "ARRAY<INT>"))
         return exp.Bracket(this=array, expressions=[index], offset=1)
 
     def fence(self, query: Select) -> Select:

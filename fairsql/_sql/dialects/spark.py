@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from fairsql._model.columns import Kind
 from fairsql._sql import syntax as s
-from fairsql._sql.dialects.base import Dialect, joined
+from fairsql._sql.dialects.base import Dialect, comma_separated
 from fairsql._sql.syntax import Expr
 
 
@@ -13,6 +13,8 @@ class Spark(Dialect):
     executed = True
     compiles_to_java = True
     template_start = rf"\$|{Dialect.template_start}"  # in a Databricks notebook, any dollar sign starts a widget
+    # With spark.sql.parser.escapedStringLiterals on, the backslash that escapes an apostrophe would stay in the text.
+    risky_character = f"'|{Dialect.risky_character}"
 
     def name_problem(self, name: str) -> str | None:
         return "it would substitute ${...}" if "${" in name else super().name_problem(name)
@@ -29,8 +31,9 @@ class Spark(Dialect):
         if kind == "instant":
             return s.call("unix_seconds", value)
         days = s.cast(s.call("unix_date", s.cast(value, "DATE")), "BIGINT")
-        parts = {"hour": 3600, "minute": 60, "second": 1}
-        return s.add(s.mul(days, 86_400), *(s.mul(s.call(part, value), n) for part, n in parts.items()))
+        units = {"hour": 3600, "minute": 60, "second": 1}
+        time_of_day = [s.mul(s.call(unit, value), seconds) for unit, seconds in units.items()]
+        return s.add(s.mul(days, 86_400), *time_of_day)
 
     def is_nan(self, number: Expr) -> Expr:
         return s.call("isnan", number)
@@ -39,7 +42,7 @@ class Spark(Dialect):
         return s.call("btrim", text, self.blanks())
 
     def element(self, values: Sequence[int], index: Expr) -> Expr:
-        array = s.cast(s.call("split", s.string(joined(values)), s.string(",")), "ARRAY<INT>")
+        array = s.cast(s.call("split", s.string(comma_separated(values)), s.string(",")), "ARRAY<INT>")
         return s.call("element_at", array, index)
 
     def from_hex(self, digits: Expr) -> Expr:

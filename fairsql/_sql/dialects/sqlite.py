@@ -18,31 +18,30 @@ _WHOLE_SECONDS = len("2000-01-01 00:00:00")
 class SQLite(Dialect):
     name = "sqlite"
     executed = True
-    carry = "subquery"
+    helper_columns = "subquery"
     reads_numbers_once = True
-    character = "char"
-    greatest = "max"
-    substring = "substr"  # the longer name needs SQLite 3.34
+    chr_function = "char"
+    greatest_function = "max"
+    substring_function = "substr"  # the longer name needs SQLite 3.34
 
     def exact_double(self, value: float) -> Expr:
         # SQLite can read a decimal literal one bit off, so the value is computed from whole numbers.
         if math.isinf(value):
             return exp.Literal(this="9e999" if value > 0 else "-9e999", is_string=False)
-        decimal = Fraction(repr(float(value)))
-        if max(abs(decimal.numerator), decimal.denominator) <= LARGEST_EXACT_INTEGER:
-            whole, factors, shrinks = decimal.numerator, [decimal.denominator], True
-        else:
-            mantissa, exponent = math.frexp(value)
-            whole, shift = int(mantissa * 2**53), exponent - 53
-            words, rest = divmod(abs(shift), _INTEGER_BITS)
-            factors, shrinks = [2**rest, *[2**_INTEGER_BITS] * words], shift < 0
-        result = self.as_double(s.node(whole))
-        for factor in map(s.node, factors):
-            result = (
-                exp.Div(this=result, expression=factor, typed=True)
-                if shrinks
-                else exp.Mul(this=result, expression=factor)
-            )
+        fraction = Fraction(repr(float(value)))
+        if max(abs(fraction.numerator), fraction.denominator) <= LARGEST_EXACT_INTEGER:
+            numerator = self.as_double(s.node(fraction.numerator))
+            return exp.Div(this=numerator, expression=s.node(fraction.denominator), typed=True)
+        # Otherwise it is a 53-bit integer times a power of two, which is applied in factors that each fit an integer.
+        mantissa, exponent = math.frexp(value)
+        shift = exponent - 53
+        full_factors, remaining_bits = divmod(abs(shift), _INTEGER_BITS)
+        result = self.as_double(s.node(int(mantissa * 2**53)))
+        for factor in [2**remaining_bits, *[2**_INTEGER_BITS] * full_factors]:
+            if shift < 0:
+                result = exp.Div(this=result, expression=s.node(factor), typed=True)
+            else:
+                result = exp.Mul(this=result, expression=s.node(factor))
         return result
 
     def number(self, value: Expr, kind: Kind) -> Expr:

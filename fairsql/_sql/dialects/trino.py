@@ -1,4 +1,4 @@
-"""Trino."""
+"""Trino's SQL."""
 
 import math
 from collections.abc import Sequence
@@ -12,8 +12,10 @@ from fairsql._sql.syntax import Expr
 
 # Trino compiles each expression into one Java method, which may overflow from about 2,500 nodes.
 _HUGE_NODES = 1500
-_PIECE_NODES = 500
-_FEW_NODES = 30
+# In such an expression, a CASE with more nodes than these moves into a lambda, whose call counts as a few nodes.
+_NESTED_CASE_NODES = 500
+_OUTER_CASE_NODES = 30
+_LAMBDA_CALL_NODES = 10
 _AGGREGATES = ("count", "grouping", "max", "min", "sum")
 
 
@@ -21,8 +23,8 @@ class Trino(Dialect):
     name = "trino"
     executed = True
     compiles_to_java = True
-    carry = "lateral"
-    most_lateral_mentions = math.inf  # it runs flat lateral joins, but not every nested one
+    helper_columns = "lateral"
+    max_lateral_references = math.inf  # it runs flat lateral joins, but not every nested one
     max_sql_bytes = 1_000_000  # the default of query.max-length
 
     def render(self, tree: Expr, *, pretty: bool = False) -> str:
@@ -31,7 +33,7 @@ class Trino(Dialect):
         if _huge_expressions(tree):
             tree = tree.copy()
             for expression in _huge_expressions(tree):
-                _compile_apart(expression)
+                _move_cases_into_lambdas(expression)
         return super().render(tree, pretty=pretty)
 
     def epoch(self, value: Expr, kind: Kind) -> Expr:
@@ -47,7 +49,7 @@ class Trino(Dialect):
         return exp.Trim(this=text, expression=self.blanks(), position="BOTH")
 
     def highest(self, values: Sequence[Expr]) -> Expr:
-        # Trino inlines a column that is mentioned once, and all of these would then be one method.
+        # Trino inlines a column that is used once, which would put all of them in one Java method. So use each twice.
         return super().highest([*values, *(value for value in values if isinstance(value, exp.Column))])
 
     def md5(self, text: Expr) -> Expr:
@@ -57,7 +59,7 @@ class Trino(Dialect):
         return s.call("from_base", digits, 16)
 
     def row_hash(self, values: Sequence[Expr]) -> Expr:
-        # Its hashes take only bytes.
+        # Trino's hash functions take only bytes, so the values are joined as text.
         texts = [s.concat(s.coalesce(self.as_text(value), self.coded("\0")), self.coded("\x1f")) for value in values]
         return s.call("from_big_endian_64", s.call("xxhash64", s.call("to_utf8", s.concat(*texts))))
 
@@ -67,12 +69,12 @@ def _adds_days(part: Expr) -> bool:
 
 
 def _with_date_add(part: Expr) -> Expr:
-    """Trino has no date + integer."""
+    """Rewrite date + integer, which Trino lacks, as a call of date_add."""
     return s.call("date_add", s.string("day"), part.expression, part.this) if _adds_days(part) else part
 
 
 def _huge_expressions(tree: Expr) -> list[Expr]:
-    """Those that are computed for single rows."""
+    """The output columns that may be too large for one Java method. Aggregates and windows cannot go in a lambda."""
     return [
         alias
         for alias in tree.find_all(exp.Alias)
@@ -82,15 +84,15 @@ def _huge_expressions(tree: Expr) -> list[Expr]:
     ]
 
 
-def _compile_apart(part: Expr, inside_case: bool = False) -> int:
-    """Move CASEs into lambdas, each of which is a method of its own. Returns how many nodes stay."""
+def _move_cases_into_lambdas(part: Expr, inside_case: bool = False) -> int:
+    """Move large CASEs into lambdas, which compile to methods of their own, and return how many nodes remain."""
     is_case = isinstance(part, exp.Case)
     # Each term of a sum gets a lambda, since Java only interprets a long method. A CASE's branches seldom do,
     # since planning takes exponentially longer as lambdas nest.
-    branches = is_case or (inside_case and not isinstance(part, exp.Add))
-    nodes = 1 + sum(_compile_apart(child, branches) for child in list(part.iter_expressions()))
-    if not is_case or nodes <= (_PIECE_NODES if inside_case else _FEW_NODES):
+    children_inside_case = is_case or (inside_case and not isinstance(part, exp.Add))
+    nodes = 1 + sum(_move_cases_into_lambdas(child, children_inside_case) for child in list(part.iter_expressions()))
+    if not is_case or nodes <= (_NESTED_CASE_NODES if inside_case else _OUTER_CASE_NODES):
         return nodes
     piece = exp.Lambda(this=part.copy(), expressions=[s.name(f"{s.RESERVED_PREFIX}once")])
     part.replace(s.call("element_at", s.call("transform", s.call("repeat", 0, 1), piece), 1))
-    return 10
+    return _LAMBDA_CALL_NODES
