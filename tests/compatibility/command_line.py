@@ -14,10 +14,11 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import duckdb
+import xlsxwriter
 
 import fairsql
 from tests.compatibility.golden import cases
-from tests.compatibility.models import loaded
+from tests.compatibility.models import loaded, path_of
 
 _ROLES = "--target outcome --favorable approved --sensitive sex"
 _FIT = f"fit training --db hr.duckdb {_ROLES} --features age,job --features owner"
@@ -26,6 +27,10 @@ _COMPARE = f"compare training --db hr.duckdb {_ROLES} --folds 2"
 _SCORE = "score model.json people --db hr.duckdb"
 _AUDIT = "audit loans training --db hr.duckdb"
 _CHECK = "check loans@1 older --db hr.duckdb"
+_QUERY = "'SELECT * FROM training' --query --where 'id > 5' --db hr.duckdb"
+_SHAPE = "--features age,job,income --bins age=35,50 --special income=-9 --min-bin-share 0.05 --monotone income=up"
+_OUTPUT = "--reasons 1 --reason-labels age=Age --probability --scale 600,50,20 --undecided out_of_range --model-id"
+_SEARCH = f"{_ROLES} --folds 2"
 _LIMITS = ["psi", "unseen", "missing-change", "unknown-group", "rate-change", "gap-rise"]
 
 # Between them, these use every flag of every command.
@@ -82,6 +87,35 @@ LINES = {
     "check, no table": "check loans nothing --db hr.duckdb",
     "report": "report loans training --db hr.duckdb -o out.html",
     "report, long flag": "report loans training --db hr.duckdb --output out.html",
+    "fit a shaped card": f"fit {_QUERY} {_ROLES} {_SHAPE} --places 100 -o out.json",
+    "fit at a cost": f"{_FIT} --rate best --cost-ratio 3 --min-impact-ratio 0.8 -o out.json",
+    "calibrate places": f"calibrate {_QUERY} --score p --higher-is-better no --sensitive age --bins age=40 "
+    "--places 100 -o out.json",
+    "calibrate at a cost": f"{_CALIBRATE} {_ROLES} --rate best --cost-ratio 3 --min-impact-ratio 0.8 -o out.json",
+    "compare a shaped card": f"compare {_QUERY} {_SEARCH} --methods affnb {_SHAPE} --places 100",
+    "compare at a cost": f"{_COMPARE} --methods affnb --features age,job --rate best --cost-ratio 3 "
+    "--min-impact-ratio 0.8",
+    "alternatives": f"alternatives training --db hr.duckdb {_SEARCH} --features age,job --places 100 --tie-break id "
+    "-o out.html --json",
+    "alternatives with options": f"alternatives {_QUERY} {_SEARCH} {_SHAPE} --seed 1 --fold-by id --privileged M "
+    "--weight w --categorical job --smoothing laplace --min-group-size 20 --method affnb --rate best --cost-ratio 2 "
+    "--min-impact-ratio 0.8 --output out.html",
+    "alternatives, exclude": "alternatives small.csv --target hired --favorable yes --sensitive sex --folds 2 "
+    "--exclude job",
+    "sql with options": f"sql later.json {_QUERY} --dialect snowflake --fold-names {_OUTPUT}",
+    "import a sheet": "import book.xlsx staff --db hr.duckdb --sheet Staff --json",
+    "view with options": f"view later.json {_QUERY} decisions {_OUTPUT}",
+    "score with options": f"score later.json {_QUERY} -o out.xlsx {_OUTPUT} --max-gap 0.5 --gate interval",
+    "score a slice": f"{_SCORE} -o scores --if-exists append --replace-by region --json",
+    "diff": f"diff later.json {_QUERY} model.json --json",
+    "audit for an examiner": f"audit {_QUERY} --decision repaid --sensitive sex,age --bins age=40 --unknown X "
+    "--min-share 0.02 --control owner --by seen --period year -o out.xlsx --json",
+    "audit a score": f"audit training --db hr.duckdb --score p --higher-is-better yes {_ROLES} --reference M "
+    "-o out.csv --json",
+    "audit, interval": f"{_AUDIT} --max-gap 0.02 --gate interval",
+    "check by period": f"check later.json {_QUERY} --by seen --period year --json"
+    + "".join(f" --max-{limit} none" for limit in _LIMITS),
+    "report on a query": f"report later.json {_QUERY} -o out.html",
     "unknown command": "nothing",
     "unknown flag": "show model.json --nothing",
 }
@@ -89,7 +123,11 @@ LINES = {
 
 def prepare(folder):
     """The files that the lines name."""
-    shutil.copy(cases.FOLDER / "v1" / "affnb.json", folder / "model.json")
+    shutil.copy(path_of("affnb"), folder / "model.json")
+    shutil.copy(path_of("v2/affnb"), folder / "later.json")
+    with xlsxwriter.Workbook(folder / "book.xlsx") as book:
+        book.add_worksheet("Cover").write_column("A1", ["title", "Staff list"])
+        book.add_worksheet("Staff").write_column("A1", ["age", 30, 40])
     rows = [f"{20 + i % 9},{'FM'[i % 2]},{'abc'[i % 3]},{'yes' if i % 9 + i % 3 > 5 else 'no'}\n" for i in range(200)]
     (folder / "small.csv").write_text("age,sex,job,hired\n" + "".join(rows))
     (folder / "export.txt").write_bytes("é;é;é\n03/05/2024;1.250;1010\n04/05/2024;unknown;8001\n".encode("latin-1"))
@@ -153,7 +191,12 @@ def observe_flags():
     return {command: flags(command) for command in ["", *commands]}
 
 
+def stable(run):
+    """The outcome without the id of the model that it fitted, which the snapshot holds."""
+    return {key: value for key, value in run.items() if key != "id"}
+
+
 def observe_runs():
     with TemporaryDirectory() as folder:
         prepared = prepare(Path(folder))
-        return {name: outcome(prepared, line) for name, line in LINES.items()}
+        return {name: stable(outcome(prepared, line)) for name, line in LINES.items()}

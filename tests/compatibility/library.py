@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from functools import cache
 from numbers import Real
 
-import duckdb
 import pyarrow as pa
 
 import fairsql
 from tests.compatibility.golden import cases
+from tests.compatibility.models import connect, loaded
 
 _FAMILIES = {
     "boolean": [pa.types.is_boolean],
@@ -51,6 +51,8 @@ def arguments(function, passes_on=()):
 
 
 def described(value):
+    if value is None:
+        return {}
     if isinstance(value, pa.Table):
         return {"columns": columns(value)}
     if callable(value):
@@ -64,7 +66,7 @@ def members(instance):
 
 def exported(name):
     value = getattr(fairsql, name)
-    if value is fairsql.Registry:
+    if value in (fairsql.Registry, fairsql.Query):
         return arguments(value)
     if inspect.isclass(value):
         return {"is a": {base.__name__: True for base in value.__mro__ if base.__module__ == "builtins"}}
@@ -76,8 +78,9 @@ def exported(name):
 
 @cache
 def observe():
-    with duckdb.connect() as con:
-        cases.create_tables(con)
+    from fairsql.sklearn import FairClassifier  # here, so that the first release can import this module
+
+    with connect() as con:
         con.execute("CREATE TABLE older AS SELECT * REPLACE (age + 40 AS age) FROM training")
         model, unlabelled = cases.CASES["affnb"](con), cases.CASES["calibrate_unlabelled"](con)
         registry = fairsql.Registry(con)
@@ -86,7 +89,17 @@ def observe():
         compared = fairsql.compare(con, "training", methods="nb", folds=2, **cases.USUAL)
         model.create_view(con, "people", "viewed", keep="id", reasons=1)
         batch = model.write_scores(con, "people", "written", keep="id", prefix="my_", reasons=1)
+        later = loaded("v2/affnb")
+        examined = fairsql.audit(con, "training", decision="repaid", score="p", control="owner", **cases.LABELS)
+        extras = {"keep": "id", "reasons": 1, "probability": True, "scale": (600, 50, 20), "model_id": True}
+        search = fairsql.alternatives(con, "training", folds=2, **cases.LABELS, features=["age", "job"])
         return {
+            "FairClassifier": arguments(FairClassifier),
+            "Audit of a score": members(examined),
+            "Check with labels": members(later.check(con, "training", by="owner")),
+            "diff": members(later.diff(con, "people", loaded("v2/blind"))),
+            "alternatives": members(search),
+            "optional scored columns": columns(later.predict(con, "people", **extras).to_arrow_table()),
             "fairsql": {name: exported(name) for name in fairsql.__all__},
             "Model": members(model),
             "Audit": members(audit),

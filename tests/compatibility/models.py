@@ -2,8 +2,6 @@
 
 import base64
 import pickle
-import re
-import warnings
 
 import duckdb
 
@@ -11,8 +9,21 @@ import fairsql
 from tests.compatibility.golden import cases
 
 
+def connect():
+    """A connection that has every table of the golden cases."""
+    con = duckdb.connect(config={"threads": 1})
+    cases.create_tables(con)
+    cases.create_tables_of_format_2(con)
+    return con
+
+
+def path_of(name):
+    """The file of a golden model, such as `v2/places`. The first release's names have no folder."""
+    return cases.FOLDER / (f"{name}.json" if "/" in name else f"v1/{name}.json")
+
+
 def loaded(name):
-    return fairsql.Model.load(cases.FOLDER / "v1" / f"{name}.json")
+    return fairsql.Model.load(path_of(name))
 
 
 def rounded(values):
@@ -31,28 +42,6 @@ def facts(model):
     }
 
 
-def unwrapped(text):
-    return " ".join(str(text).split())
-
-
-def remarks(model):
-    """The notes and warnings of a printed model."""
-    found = re.findall(r"^(?:note +|Warning: )(.*?)(?=\n\n|\nnote |\nWarning: |\Z)", str(model), re.M | re.S)
-    return [unwrapped(text) for text in found]
-
-
-def unsaid(sentences, text):
-    return [sentence for sentence in sentences if sentence not in unwrapped(text)]
-
-
-def refitted(con, name):
-    """The model, and the warnings that its fit gave."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", fairsql.FairSQLWarning)
-        model = cases.CASES[name](con)
-    return model, [unwrapped(w.message) for w in caught if issubclass(w.category, fairsql.FairSQLWarning)]
-
-
 def listed(registry):
     """The registry's list, with times in seconds since 1970."""
     table = registry.list()
@@ -67,20 +56,25 @@ def restore(con, stored):
 
 
 def observe_models():
-    with duckdb.connect() as con:
-        cases.create_tables(con)
-        return {
-            name: {"facts": facts(loaded(name)), "printed": remarks(loaded(name)), "warned": refitted(con, name)[1]}
-            for name in cases.CASES
-        }
+    """Write the golden files that are missing, and return what each one holds and decides."""
+    observed = {}
+    with connect() as con:
+        for case, make in cases.CASES_OF_FORMAT_2.items():
+            name = f"v2/{case}"
+            if not path_of(name).exists():
+                path_of(name).parent.mkdir(exist_ok=True)
+                make(con).save(path_of(name))
+            observed[name] = {"facts": facts(loaded(name)), "decided": cases.decided(con, loaded(name), "applicants")}
+    return observed
 
 
 def observe_pickles():
-    return {name: base64.b64encode(pickle.dumps(loaded(name), 4)).decode() for name in ("blind", "calibrate")}
+    names = ("v2/blind_ratio", "v2/calibrate")
+    return {name: base64.b64encode(pickle.dumps(loaded(name), 4)).decode() for name in names}
 
 
 def observe_registry():
-    added = [("loans", "affnb"), ("loans", "blind"), ("O'Brien's", "calibrate_unlabelled")]
+    added = [("loans", "v2/special"), ("loans", "v2/blind"), ("O'Brien's", "v2/calibrate_unlabelled")]
     with duckdb.connect() as con:
         con.execute("SET TimeZone = 'UTC'")
         registry = fairsql.Registry(con)

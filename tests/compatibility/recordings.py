@@ -30,8 +30,12 @@ def recorded(kind, quick=None):
 def broken(promised, found, where=""):
     """A sentence for each promise that is not kept.
 
-    A mapping may gain keys, and a list under the key `required` may lose items. All else must be equal.
+    A mapping may gain keys, and an empty one promises only that its own key is there. A list under the key `required`
+    may lose items, one under `row keys` may gain them, and one under `column order` may gain them at its end. All else
+    must be equal.
     """
+    if promised == {}:
+        return []
     if isinstance(promised, dict) and isinstance(found, dict):
         problems = []
         for key, value in promised.items():
@@ -39,6 +43,10 @@ def broken(promised, found, where=""):
                 problems.append(f"{where}/{key} is gone")
             elif key == "required":
                 problems += [f"{where}/{name} is now required" for name in found[key] if name not in value]
+            elif key == "row keys":
+                problems += [f"{where} lost the row {row}" for row in value if row not in found[key]]
+            elif key == "column order":
+                problems += broken(value, found[key][: len(value)], f"{where}/{key}")
             else:
                 problems += broken(value, found[key], f"{where}/{key}")
         return problems

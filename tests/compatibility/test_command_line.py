@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.compatibility.command_line import LINES, flags, outcome, prepare
+from tests.compatibility.command_line import LINES, flags, outcome, prepare, stable
 from tests.compatibility.recordings import broken, recorded
 
 pytestmark = [
@@ -38,7 +38,7 @@ def test_flags(command, promised):
 
 @pytest.mark.parametrize(("name", "promised"), recorded("runs", QUICK))
 def test_a_command_ends_as_it_did(prepared, name, promised):
-    assert broken(promised, outcome(prepared, LINES[name])) == []
+    assert broken(stable(promised), outcome(prepared, LINES[name])) == []
 
 
 @pytest.mark.parametrize(("command", "promised"), recorded("flags"))

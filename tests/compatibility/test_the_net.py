@@ -8,8 +8,8 @@ import pytest
 from tests.compatibility.command_line import keys
 from tests.compatibility.csv_cases import described
 from tests.compatibility.library import arguments, columns
-from tests.compatibility.models import unsaid
 from tests.compatibility.recordings import broken, recorded
+from tests.compatibility.rows import outline
 
 
 def released(con, table, *, score, folds=5): ...
@@ -66,8 +66,27 @@ def test_any_change_to_a_files_table_is_reported(con, query):
     assert broken(promised, described(con.sql(query)))
 
 
-def test_a_lost_warning_is_reported_and_a_rewrapped_one_is_not():
-    assert unsaid(["Too few rows.", "Ties remain."], "Warning: Too few\n  rows.") == ["Ties remain."]
+CARD = pa.table({"sex": ["F", "M"], "feature": ["age", "age"], "points": [3, 4]})
+
+
+@pytest.mark.parametrize(
+    ("changed", "problems"),
+    [
+        (CARD.slice(0, 1), [" lost the row ['M', 'age']"]),
+        (CARD.set_column(0, "sex", pa.nulls(2)), [" lost the row ['F', 'age']", " lost the row ['M', 'age']"]),
+        (CARD.set_column(2, "points", pa.array([5, 6])), []),
+        (pa.concat_tables([CARD, pa.table({"sex": ["X"], "feature": ["age"], "points": [1]})]), []),
+    ],
+    ids=["a row is lost", "the groups are lost", "other figures", "another row"],
+)
+def test_lost_rows_are_reported(changed, problems):
+    assert broken(outline(CARD, "sex", "feature"), outline(changed, "sex", "feature")) == problems
+
+
+def test_a_new_column_passes_only_at_the_end():
+    woe = pa.array([0.1, 0.2])
+    assert broken(outline(CARD, "sex"), outline(CARD.append_column("woe", woe), "sex")) == []
+    assert broken(outline(CARD, "sex"), outline(CARD.add_column(2, "woe", woe), "sex"))
 
 
 def entries(value):
@@ -78,7 +97,8 @@ def entries(value):
             yield from entries(item)
 
 
-@pytest.mark.parametrize("kind", ["library", "flags", "runs", "models", "registry", "csv_imports", "csv_paths"])
+@pytest.mark.slow_except("rows", "flags", "registry")
+@pytest.mark.parametrize("kind", ["library", "rows", "flags", "runs", "models", "registry", "csv_imports", "csv_paths"])
 def test_losing_or_changing_any_recorded_fact_is_reported(kind):
     for _, promised in (entry.values for entry in recorded(kind)):
         found = deepcopy(promised)
