@@ -4,11 +4,18 @@ import typing as _typing
 from importlib import import_module as _import_module
 
 if _typing.TYPE_CHECKING:
-    from fairsql._front.api import alternatives, calibrate, compare, cross_validate, fit
+    from fairsql._front.api import (
+        alternatives,
+        audit,
+        calibrate,
+        compare,
+        cross_validate,
+        fit,
+        import_file,
+        load_example,
+    )
     from fairsql._front.audit import Audit
-    from fairsql._front.audit_api import audit
     from fairsql._front.check import Check
-    from fairsql._front.loading import import_file, load_example
     from fairsql._front.model import Model
     from fairsql._front.registry import Registry
     from fairsql._model.errors import FairSQLError, FairSQLWarning, GateError
@@ -35,11 +42,18 @@ __all__ = [
 
 # Each is imported on first use, so that the command line can answer Ctrl-C from its first moment.
 _HOMES = {
-    "_front.api": ("alternatives", "calibrate", "compare", "cross_validate", "fit"),
+    "_front.api": (
+        "alternatives",
+        "audit",
+        "calibrate",
+        "compare",
+        "cross_validate",
+        "fit",
+        "import_file",
+        "load_example",
+    ),
     "_front.audit": ("Audit",),
-    "_front.audit_api": ("audit",),
     "_front.check": ("Check",),
-    "_front.loading": ("import_file", "load_example"),
     "_front.model": ("Model",),
     "_front.registry": ("Registry",),
     "_model.errors": ("FairSQLError", "FairSQLWarning", "GateError"),

@@ -1,1 +1,1 @@
-"""From a table to counts: roles, usable features and bins."""
+"""Rows counted inside the database: crosstabs, weighted totals and buckets of numbers."""

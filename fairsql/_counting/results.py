@@ -23,7 +23,7 @@ def floats(column: pa.ChunkedArray) -> Floats:
     return values
 
 
-def by_which(found: pa.Table, parts: int) -> list[pa.Table]:
+def split_by_set(found: pa.Table, parts: int) -> list[pa.Table]:
     """The rows for each value of `which`."""
     found = found.take(pc.sort_indices(found["which"]))
     bounds = np.searchsorted(ints(found["which"]), np.arange(parts + 1)).tolist()

@@ -100,19 +100,19 @@ class Rows:
         """The aggregate that weighs rows of `query()`."""
         return s.count_rows() if self.weight is None else whole_sum(s.column(WEIGHT))
 
-    def require(self, unchanged: object) -> None:
+    def require_unchanged(self, unchanged: object) -> None:
         if not unchanged:
             raise TableChangedError(self.source.name)
 
-    def places(self, found: pa.Table) -> tuple[Ints, ...]:
+    def decode_cells(self, found: pa.Table) -> tuple[Ints, ...]:
         """Each result row's fold, group and label. A NULL `cell` is one that the first pass did not see."""
-        self.require(found["cell"].null_count == 0)
+        self.require_unchanged(found["cell"].null_count == 0)
         return np.unravel_index(ints(found["cell"]), self.shape)
 
-    def spread(self, found: pa.Table, index: Ints, size: int) -> Ints:
+    def to_array(self, found: pa.Table, index: Ints, size: int) -> Ints:
         """A result's weights by `index`, fold, group and label."""
         counts = np.zeros((size, *self.shape), dtype=np.int64)
-        self.require(found["cell"].null_count == 0)
+        self.require_unchanged(found["cell"].null_count == 0)
         np.add.at(counts.reshape(-1), index * math.prod(self.shape) + ints(found["cell"]), ints(found["weight"]))
         return counts
 

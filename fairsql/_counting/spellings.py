@@ -1,14 +1,25 @@
-"""Warn of values that a person would take for one, and that matching keeps apart.
+"""Choose each value's commonest spelling, and warn of values that only look alike.
 
-They are not merged, since engines do not fold Unicode alike.
+Values that look alike are not merged, since engines do not fold Unicode in the same way.
 """
 
 import unicodedata
 
 from fairsql._model.bins import Bins, Categories
+from fairsql._model.columns import Value, key_of
 from fairsql._model.errors import listing
 from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups
+
+
+def commonest_spellings(values: list[Value], weights: list[int]) -> dict[Value, Value]:
+    """For each key among the values, its commonest spelling."""
+    totals: dict[Value, int] = {}
+    for value, weight in zip(values, weights, strict=True):
+        spelled = value if isinstance(value, str) and key_of(value) is not None else key_of(value)
+        totals[spelled] = totals.get(spelled, 0) + weight
+    rising = sorted(totals, key=lambda value: (totals[value], str(value)))
+    return {key_of(value): value for value in rising}
 
 
 def lookalike_values(bins: Bins) -> list[Note]:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from fairsql._counting.scores.goal import Goal
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._model import options as declare
 from fairsql._model.arrays import YES, Ints, labelled
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
+from fairsql._scores.goal import Goal
 
 
 def _check_rate(name: str, value: object) -> None:

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from fairsql._model.rule import POINTS_PER_NAT
+from fairsql._cutoffs.problem import CutoffProblem, CutoffResult
+from fairsql._model.rule import POINTS_PER_NAT, Cut
 
 _SMALLEST_PRIOR = 1e-15
 
@@ -21,3 +22,11 @@ def implied_prior(cutoff: float) -> float:
 def logit_points(share: float) -> float:
     share = min(max(share, _SMALLEST_PRIOR), 1 - _SMALLEST_PRIOR)
     return POINTS_PER_NAT * math.log(share / (1 - share))
+
+
+def prior_cutoffs(problem: CutoffProblem, options: object = None) -> CutoffResult:
+    scores, groups = problem.scores, range(len(problem.groups))
+    cutoff = float(prior_cutoff(float(scores.rows.base_rate)))
+    # The offsets move the cutoffs here, so that nb and nbns can share one pass.
+    tally = scores.tally([Cut(cutoff - problem.scorecard.offset(group)) for group in groups])
+    return CutoffResult([Cut(cutoff) for _ in groups], tally)

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from fairsql._counting.scores.curves import Choice, Curve, level_grid
-from fairsql._cutoffs.windows import EPSILON, RATE_SLACK, Candidates, Picked, maxima, nearest_total
+from fairsql._cutoffs.windows import EPSILON, RATE_SLACK, CandidateCutoffs, CutoffPicks, maxima, nearest_total
 from fairsql._model.arrays import Floats, Ints
+from fairsql._scores.curves import CutoffChoice, CutoffCurve, level_grid
 
 _WINDOWS = 200  # bounds the search when the rate is held. It is exhaustive on tables too small to reach it
 _PRICES = np.linspace(-1, 1, 9)
@@ -21,23 +21,25 @@ class _Window:
     tolerance: float
     ratio: float
 
-    def spans(self, group: Candidates, floors: Floats) -> tuple[Ints, Ints]:
+    def spans(self, group: CandidateCutoffs, floors: Floats) -> tuple[Ints, Ints]:
         ceilings = np.minimum(floors + self.tolerance, floors / self.ratio if self.ratio else 1)
         return np.searchsorted(group.levels, floors - EPSILON), np.searchsorted(group.levels, ceilings + EPSILON)
 
-    def at(self, groups: list[Candidates], floor: float) -> list[Ints]:
+    def at(self, groups: list[CandidateCutoffs], floor: float) -> list[Ints]:
         return [np.arange(*np.concatenate(self.spans(group, np.array([floor]))), dtype=np.int64) for group in groups]
 
 
-def cutoffs_within(curves: list[Curve], tolerance: float, rate: Fraction | None, ratio: float = 0) -> list[Choice]:
+def cutoffs_within(
+    curves: list[CutoffCurve], tolerance: float, rate: Fraction | None, ratio: float = 0
+) -> list[CutoffChoice]:
     """One choice per curve. Without a `rate`, the overall rate is free."""
-    groups = [Candidates(c.levels, c.selected * 1.0, c.correct * 1.0) for c in curves]
+    groups = [CandidateCutoffs(c.levels, c.selected * 1.0, c.correct * 1.0) for c in curves]
     picks = _most_accurate(groups, curves, _Window(tolerance, ratio), rate)
-    return [Choice(float(curve.cutoffs[i])) for curve, i in zip(curves, picks, strict=True)]
+    return [CutoffChoice(float(curve.cutoffs[i])) for curve, i in zip(curves, picks, strict=True)]
 
 
 def levels_within(
-    curves: list[Curve], tolerance: float, rate: Fraction | None, unit: int, ratio: float = 0
+    curves: list[CutoffCurve], tolerance: float, rate: Fraction | None, unit: int, ratio: float = 0
 ) -> list[Fraction]:
     """The same where ties can be split, so that a group may stop after any row: one level per curve."""
     groups = []
@@ -46,12 +48,14 @@ def levels_within(
         if rows * tolerance >= 1:
             # Rounding to whole rows afterwards could open the gap past the tolerance.
             levels = np.unique(np.rint(levels * rows)) / rows
-        groups.append(Candidates(*curve.at(levels, True)))
+        groups.append(CandidateCutoffs(*curve.at(levels, True)))
     picks = _most_accurate(groups, curves, _Window(tolerance, ratio), rate)
     return [Fraction(float(g.levels[i])).limit_denominator(10**7) for g, i in zip(groups, picks, strict=True)]
 
 
-def _most_accurate(groups: list[Candidates], curves: list[Curve], window: _Window, rate: Fraction | None) -> list[int]:
+def _most_accurate(
+    groups: list[CandidateCutoffs], curves: list[CutoffCurve], window: _Window, rate: Fraction | None
+) -> list[int]:
     floors, least, most = _floors(groups, window)
     if rate is None:
         correct = np.sum([maxima(group.correct, *window.spans(group, floors)) for group in groups], axis=0)
@@ -61,7 +65,7 @@ def _most_accurate(groups: list[Candidates], curves: list[Curve], window: _Windo
     rows = sum(float(curve.selected[-1]) for curve in curves)
     target = float(rate) * rows
     near = _near(floors, least, most, target, rows)
-    slack, best = RATE_SLACK * rows, Picked(np.inf, 0, [])
+    slack, best = RATE_SLACK * rows, CutoffPicks(np.inf, 0, [])
     bounds = _bounds(groups, window, near, target, slack) + _ROUNDING * rows
     for i in np.argsort(-bounds).tolist():
         if best.miss <= np.round(slack, 6) and bounds[i] < -best.loss:
@@ -70,7 +74,7 @@ def _most_accurate(groups: list[Candidates], curves: list[Curve], window: _Windo
     return best.picks
 
 
-def _bounds(groups: list[Candidates], window: _Window, floors: Floats, target: float, slack: float) -> Floats:
+def _bounds(groups: list[CandidateCutoffs], window: _Window, floors: Floats, target: float, slack: float) -> Floats:
     """The most weight correct that each window can reach within the slack. Any price per selected row bounds it."""
     bounds = np.tile(_PRICES * target + np.abs(_PRICES) * slack, (len(floors), 1))
     for group in groups:
@@ -81,7 +85,7 @@ def _bounds(groups: list[Candidates], window: _Window, floors: Floats, target: f
     return np.asarray(bounds.min(axis=1))
 
 
-def _floors(groups: list[Candidates], window: _Window) -> tuple[Floats, Floats, Floats]:
+def _floors(groups: list[CandidateCutoffs], window: _Window) -> tuple[Floats, Floats, Floats]:
     """Each lowest level that leaves every group a candidate, with the least and most it can select."""
     floors = np.unique(np.concatenate([group.levels for group in groups]))
     floors = floors[floors > 0] if window.ratio else floors  # selecting nobody has no ratio

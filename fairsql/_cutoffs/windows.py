@@ -15,13 +15,13 @@ _REACH = round(RATE_SLACK * _TOTALS) + 2  # the most totals that lie within the 
 
 
 @dataclass(frozen=True)
-class Candidates:
+class CandidateCutoffs:
     levels: Floats
     selected: Floats
     correct: Floats
 
 
-class Picked(NamedTuple):
+class CutoffPicks(NamedTuple):
     """The smallest is the best."""
 
     miss: float  # of the target, and never less than the slack
@@ -39,7 +39,7 @@ def maxima(values: Floats, start: Ints, stop: Ints) -> Floats:
     return found
 
 
-def nearest_total(groups: list[Candidates], windows: list[Ints], target: float, rows: float) -> Picked:
+def nearest_total(groups: list[CandidateCutoffs], windows: list[Ints], target: float, rows: float) -> CutoffPicks:
     """Add one group at a time, and keep the most accurate way to reach each total."""
     selected, correct, picks = np.zeros(1), np.zeros(1), np.zeros((1, 0), dtype=np.int64)
     *others, (last, window) = zip(groups, windows, strict=True)
@@ -58,7 +58,9 @@ def nearest_total(groups: list[Candidates], windows: list[Ints], target: float, 
     misses = np.round(np.maximum(np.abs(selected[:, None] + last.selected[near] - target), RATE_SLACK * rows), 6)
     reached = np.where(misses == misses.min(), correct[:, None] + last.correct[near], -1)
     total, place = divmod(int(reached.argmax()), 2 * _REACH)
-    return Picked(float(misses.min()), -float(reached[total, place]), [*picks[total].tolist(), int(near[total, place])])
+    return CutoffPicks(
+        float(misses.min()), -float(reached[total, place]), [*picks[total].tolist(), int(near[total, place])]
+    )
 
 
 def _best_per_total(selected: Floats, correct: Floats, rows: float) -> Ints:

@@ -5,22 +5,22 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from fairsql._auditing.paired import Interval
-from fairsql._front import tables
-from fairsql._front.alternatives_summary import alternatives_blocks
+from fairsql._audit.bootstrap import Interval
 from fairsql._front.audit import Audit
-from fairsql._front.display import Block, Displayed
 from fairsql._front.model import Model
 from fairsql._front.notebook import charts_of
 from fairsql._front.report import require_extra
-from fairsql._jobs.alternatives import Found
+from fairsql._front.results import tables
+from fairsql._front.results.alternatives_text import alternatives_blocks
+from fairsql._front.results.display import Block, Displayed
+from fairsql._jobs.alternatives import SearchResult
 from fairsql._model.errors import FairSQLError, listing, suggestion
 
 
 class Alternatives(Displayed):
     """Models that never read the group, compared on held-out rows. A figure that is undefined is `None`."""
 
-    def __init__(self, found: Found) -> None:
+    def __init__(self, found: SearchResult) -> None:
         self._found = found
 
     @cached_property

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator, Mapping
 
-from fairsql._front.audit_figures import AuditFigures
-from fairsql._front.audit_saving import save_audit
-from fairsql._front.audit_summary import audit_blocks, comparison_blocks
-from fairsql._front.display import Block, Displayed
 from fairsql._front.notebook import charts_of
 from fairsql._front.report import write_audit_report
+from fairsql._front.results.audit_figures import AuditFigures
+from fairsql._front.results.audit_text import audit_blocks, comparison_blocks
+from fairsql._front.results.audit_workbook import save_audit
+from fairsql._front.results.display import Block, Displayed
 
 
 class Audit(AuditFigures, Displayed):

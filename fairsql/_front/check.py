@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from fairsql._front import check_summary
-from fairsql._front.check_figures import CheckFigures
-from fairsql._front.display import Block, Displayed
 from fairsql._front.notebook import charts_of
+from fairsql._front.results.check_figures import CheckFigures
+from fairsql._front.results.check_text import check_blocks, notes, problems
+from fairsql._front.results.display import Block, Displayed
 
 
 class Check(CheckFigures, Displayed):
@@ -16,7 +16,7 @@ class Check(CheckFigures, Displayed):
     @cached_property
     def problems(self) -> tuple[str, ...]:
         """A sentence for each thing that moved past its threshold by more than sampling noise."""
-        found, slices = check_summary.problems(self), self._batch.by
+        found, slices = problems(self), self._batch.by
         for i, part in enumerate(self.by.values()):
             found += [f"Where {slices.where(i)}: {problem}" for problem in part.problems if slices]
         return tuple(found)
@@ -24,10 +24,10 @@ class Check(CheckFigures, Displayed):
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences on what was compared, and on what could not be."""
-        return tuple(check_summary.notes(self))
+        return tuple(notes(self))
 
     def _blocks(self) -> list[Block]:
-        return check_summary.check_blocks(self)
+        return check_blocks(self)
 
     def _chart(self) -> str:
         from fairsql._front.report.model_sections import drift_section

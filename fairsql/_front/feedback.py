@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from fairsql._front.display import escaped
+from fairsql._front.results.display import escaped
 from fairsql._jobs.progress import Progress, silent
 from fairsql._model.errors import FairSQLWarning
 from fairsql._model.notes import Note, texts

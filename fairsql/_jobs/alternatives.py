@@ -6,26 +6,38 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fairsql._auditing.outcomes import Outcomes
-from fairsql._auditing.paired import Paired, compared
-from fairsql._counting.binned import Binned
+from fairsql._audit.bootstrap import PairedComparison, compare_with_baseline
+from fairsql._audit.outcomes import Outcomes
 from fairsql._counting.results import ints
-from fairsql._counting.scores.goal import OutOfReachError
-from fairsql._counting.survey import survey
-from fairsql._jobs.alternatives_query import decision_patterns
-from fairsql._jobs.cross_validate import Folded, Folds, HeldOut, as_rate, held_out, in_folds, pooled
-from fairsql._jobs.learning import Learned, learn, showing_the_call
+from fairsql._counting.rows import CELL, FOLD, WEIGHT, Rows
+from fairsql._features.binned import BinnedRows
+from fairsql._jobs.cross_validate import (
+    FoldedTable,
+    FoldOptions,
+    HeldOutCounts,
+    as_rate,
+    combine_folds,
+    held_out,
+    in_folds,
+)
+from fairsql._jobs.learning import LearnedRule, learn, showing_the_call
 from fairsql._jobs.methods import FitOptions, methods_using
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.recording import record_fit
 from fairsql._model.arrays import Floats
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.fitted import Fitted
-from fairsql._scorecards.balanced import Part, parts_of, to_balance
+from fairsql._model.rule import Rule
+from fairsql._roles.survey import survey
+from fairsql._scorecards.balanced import BalancedColumn, balanced_columns, to_balance
 from fairsql._scorecards.drivers import drivers
+from fairsql._scores import points_query as p
+from fairsql._scores.encoding import BinEncoding
+from fairsql._scores.goal import OutOfReachError
+from fairsql._scores.points import points_of
+from fairsql._sql import syntax as s
+from fairsql._sql.syntax import Select
 from fairsql._tables.source import Source
-
-T = TypeVar("T")
 
 BASELINE = "baseline"
 RATIOS = (0.8, 0.9, 0.95)
@@ -34,20 +46,23 @@ _MOST_DRIVERS = 3
 _SMALLEST_DRIVER = 0.05  # of the gap
 
 
+T = TypeVar("T")
+
+
 @dataclass(frozen=True)
 class Candidate:
     name: str
     fitted: Fitted  # on all rows
     outcomes: Outcomes  # held out
-    paired: Paired
+    paired: PairedComparison
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     candidates: list[Candidate]  # the baseline first
     failed: dict[str, str]  # why each of the others that were tried gave no model
-    parts: list[Part]
-    folds: Folds
+    parts: list[BalancedColumn]
+    folds: FoldOptions
 
 
 @dataclass(frozen=True)
@@ -55,14 +70,14 @@ class _Plan:
     options: FitOptions
     without: str | None = None  # a feature
 
-    def fit(self, binned: Binned, folded: Folded) -> Fitted:
+    def fit(self, binned: BinnedRows, folded: FoldedTable) -> Fitted:
         features = folded.features.without(self.without) if self.without else folded.features
         return record_fit(learn(self._own(binned), folded.roles, self.options), features, folded.roles, self.options)
 
-    def learn(self, binned: Binned, folded: Folded) -> Learned:
+    def learn(self, binned: BinnedRows, folded: FoldedTable) -> LearnedRule:
         return learn(self._own(binned), folded.roles, as_rate(self.options, folded.features.whole.rows))
 
-    def _own(self, binned: Binned) -> Binned:
+    def _own(self, binned: BinnedRows) -> BinnedRows:
         return binned.without(self.without) if self.without else binned
 
 
@@ -91,7 +106,7 @@ class _Trying:
 
 @dataclass(frozen=True)
 class _Fold:
-    results: dict[str, HeldOut]
+    results: dict[str, HeldOutCounts]
     patterns: Floats  # by pattern, group and label; bit n says that the nth of the results selects the row
 
     def patterns_of(self, names: Sequence[str]) -> Floats:
@@ -112,12 +127,12 @@ def options_from(given: Mapping[str, Any]) -> FitOptions:
     return FitOptions.exactly({**given, "blind": True})
 
 
-def search(source: Source, options: FitOptions, folds: Folds, progress: Progress) -> Found:
+def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Progress) -> SearchResult:
     progress("Finding groups", 0.0)
     plain = replace(options, blind=False, constraint="none", min_impact_ratio=None, min_group_size=None)
     with showing_the_call("alternatives", source, replace(options, blind=False, min_impact_ratio=None)):
         roles, rows = survey(source, options)
-    parts, _ = to_balance(parts_of(roles.groups, rows.totals, rows.unit, options.min_group_size))
+    parts, _ = to_balance(balanced_columns(roles.groups, rows.totals, rows.unit, options.min_group_size))
 
     progress("Counting", 0.01)
     with in_folds(source, options, folds, roles, rows) as folded:
@@ -130,14 +145,15 @@ def search(source: Source, options: FitOptions, folds: Folds, progress: Progress
     names = list(trying.plans)
     patterns = np.sum([fold.patterns_of(names) for fold in by_fold], axis=0)
     outcomes = [
-        pooled(folded, [fold.results[name] for fold in by_fold], trying.plans[name].options, name) for name in names
+        combine_folds(folded, [fold.results[name] for fold in by_fold], trying.plans[name].options, name)
+        for name in names
     ]
     candidates = [
         Candidate(name, fitted[name], own, paired)
-        for name, own, paired in zip(names, outcomes, compared(patterns, len(names), parts), strict=True)
+        for name, own, paired in zip(names, outcomes, compare_with_baseline(patterns, len(names), parts), strict=True)
     ]
-    return Found(
-        candidates, trying.failed, parts_of(roles.groups, rows.totals, rows.unit, options.min_group_size), folds
+    return SearchResult(
+        candidates, trying.failed, balanced_columns(roles.groups, rows.totals, rows.unit, options.min_group_size), folds
     )
 
 
@@ -163,10 +179,25 @@ def _without(options: FitOptions, feature: str, source: Source) -> FitOptions:
     return replace(options, monotone=kept)
 
 
-def _hold_out(folded: Folded, fold: int, trying: _Trying) -> _Fold:
+def _hold_out(folded: FoldedTable, fold: int, trying: _Trying) -> _Fold:
     with folded.features.folds[fold].for_search(folded.roles.tie_break) as binned:
         learned, rows = trying.each(f"fold {fold + 1}", lambda _, plan: plan.learn(binned, folded)), binned.rows
-        found = rows.source.fetch(decision_patterns(rows, binned.coding, [own.rule for own in learned.values()]))
-        patterns = rows.spread(found, ints(found["pattern"]), 2 ** len(learned))[:, 1]
-        rows.require(np.array_equal(patterns.sum(axis=0), folded.features.totals[fold]))
+        found = rows.source.fetch(decision_patterns(rows, binned.encoding, [own.rule for own in learned.values()]))
+        patterns = rows.to_array(found, ints(found["pattern"]), 2 ** len(learned))[:, 1]
+        rows.require_unchanged(np.array_equal(patterns.sum(axis=0), folded.features.totals[fold]))
         return _Fold({name: held_out(folded, fold, own) for name, own in learned.items()}, patterns / rows.unit)
+
+
+def decision_patterns(rows: Rows, encoding: BinEncoding, rules: Sequence[Rule]) -> Select:
+    """The `weight` of each `cell` and `pattern`, whose bit n says that rule n selects the row."""
+    values = rows.values
+    held_out = s.extend(rows.query(), {}, where=s.eq(s.column(FOLD), 1))
+    points = {f"{p.SCORE}_{n}": points_of(rows, r.features, [r.cards[0].points], encoding) for n, r in enumerate(rules)}
+    bits = []
+    for n, (name, rule) in enumerate(zip(points, rules, strict=True)):
+        cut, tie_hash = rule.cards[0].cut, values.tie_hash(rule.tie_break) if rule.tie_break else None
+        bits.append(s.case([(p.is_selected(values.literal(cut.cutoff), [cut], tie_hash, name), 2**n)], 0))
+    scored = values.dialect.fence(s.extend(held_out, points))
+    decided = s.select({"cell": s.column(CELL), "pattern": s.add(*bits)}, scored, carry=[s.column(WEIGHT)])
+    keys = [s.column("cell"), s.column("pattern")]
+    return s.select({"weight": rows.total()}, decided, carry=keys, group=keys)

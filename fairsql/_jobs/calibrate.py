@@ -4,14 +4,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from fairsql._counting.given_bins import bins_by_column
 from fairsql._counting.rows import small_groups
-from fairsql._counting.scores.outside import OutsideScores
-from fairsql._counting.survey import SurveyOptions, survey
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
-from fairsql._cutoffs.placing import Placing
-from fairsql._jobs.learning import Learned, place, showing_the_call
+from fairsql._cutoffs.problem import CutoffProblem
+from fairsql._jobs.learning import LearnedRule, set_cutoffs, showing_the_call
 from fairsql._jobs.methods import METHODS
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.recording import record
@@ -19,7 +16,10 @@ from fairsql._model import options as declare
 from fairsql._model.columns import Column, Value
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted, Span
+from fairsql._roles.bins_option import bins_by_column
+from fairsql._roles.survey import SurveyOptions, survey
 from fairsql._scorecards.scorecard import Scorecard
+from fairsql._scores.outside import OutsideScores
 from fairsql._tables.source import Source
 
 
@@ -58,8 +58,10 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     pooled = [] if constraint.ignores_groups else small_groups(scores.totals, rows.unit, options.min_group_size)
     constraint.require_rows(scores.totals, roles.groups, pooled)
     scorecard = Scorecard([()], pooled, blind=constraint.ignores_groups)
-    placing = Placing(scorecard, scores, options.goal(scores.totals, roles.tie_break), roles.groups, roles.privileged)
-    learned = Learned.of(placing, place(placing, METHODS["affnb"], options), (), score)
+    problem = CutoffProblem(
+        scorecard, scores, options.goal(scores.totals, roles.tie_break), roles.groups, roles.privileged
+    )
+    learned = LearnedRule.of(problem, set_cutoffs(problem, METHODS["affnb"], options), (), score)
 
     fitted, span = record(learned, roles, rows, options, "calibrate", "pooled"), scores.span
     if span and lower_is_better:

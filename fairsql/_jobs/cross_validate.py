@@ -7,36 +7,36 @@ from typing import Any
 
 import numpy as np
 
-from fairsql._auditing.outcomes import Outcomes
-from fairsql._counting.candidates import candidates
-from fairsql._counting.features import Features, count_features
+from fairsql._audit.outcomes import Outcomes
 from fairsql._counting.rows import Rows
-from fairsql._counting.scores.margins import Margins
-from fairsql._counting.survey import Roles, survey
-from fairsql._jobs.learning import Learned, learn, refusal, showing_the_call, unsuitable
+from fairsql._features.candidates import candidate_features
+from fairsql._features.features import Features, count_features
+from fairsql._jobs.learning import LearnedRule, learn, refusal, showing_the_call, unsuitable
 from fairsql._jobs.methods import METHODS, PAPER_METHODS, FitOptions, methods_using
 from fairsql._jobs.progress import Progress
-from fairsql._jobs.unlabelled import unlabelled_notes
+from fairsql._jobs.recording import unlabelled_notes
 from fairsql._model import options as declare
 from fairsql._model.arrays import NO, UNKNOWN, YES, Floats
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.notes import Note, warning
 from fairsql._model.options import Names, names_in, require_choice
+from fairsql._roles.survey import Roles, survey
 from fairsql._scorecards import monotone
+from fairsql._scores.histogram import Margins
 from fairsql._tables.source import Source
 
 MAX_FOLDS = 100
 
 
 @dataclass(frozen=True)
-class Folds(declare.Options):
+class FoldOptions(declare.Options):
     folds: int = declare.whole(5, 2, MAX_FOLDS, "The number of folds; by default 5.")
     seed: int = declare.whole(0, 0, 2**31 - 1, "Picks the folds; by default 0.")
     fold_by: str | None = declare.column("A key whose rows stay in one fold.")
 
 
 @dataclass(frozen=True)
-class Methods(declare.Options):
+class CompareOptions(declare.Options):
     methods: Names | None = declare.option(
         None, "NAMES", "The methods to compare; by default the paper's six.", form="names"
     )
@@ -70,7 +70,7 @@ def _never_reading_the_group(names: Sequence[str], *, named: bool) -> tuple[str,
 
 
 @dataclass(frozen=True)
-class Folded:
+class FoldedTable:
     """A table counted once, for any number of models to be learned without each fold."""
 
     roles: Roles
@@ -85,10 +85,12 @@ class Folded:
 
 
 @contextmanager
-def in_folds(source: Source, options: FitOptions, folds: Folds, roles: Roles, rows: Rows) -> Iterator[Folded]:
-    monotone.asked_of(source, options.monotone)
+def in_folds(
+    source: Source, options: FitOptions, folds: FoldOptions, roles: Roles, rows: Rows
+) -> Iterator[FoldedTable]:
+    monotone.requested_directions(source, options.monotone)
     key = None if folds.fold_by is None else source.column(folds.fold_by, "fold_by=")
-    wanted = candidates(source, roles, options, key)
+    wanted = candidate_features(source, roles, options, key)
     with (
         nullcontext(rows.in_folds_by_key(key, folds.folds, folds.seed))
         if key
@@ -98,11 +100,11 @@ def in_folds(source: Source, options: FitOptions, folds: Folds, roles: Roles, ro
         notes = [*_basis(roles), *roles.notes, *features.notes]
         if key and key.name in wanted.left_out:
             notes.append(Note("features", f"The fold key {key.name} is not a feature."))
-        yield Folded(roles, features, folds.folds, tuple(notes))
+        yield FoldedTable(roles, features, folds.folds, tuple(notes))
 
 
 def cross_validate(
-    source: Source, methods: list[FitOptions], folds: Folds, progress: Progress, *, skip: bool = False
+    source: Source, methods: list[FitOptions], folds: FoldOptions, progress: Progress, *, skip: bool = False
 ) -> tuple[dict[str, Outcomes], dict[str, str]]:
     """Each method's pooled held-out outcomes. With `skip`, also why others do not suit the table."""
     progress("Finding groups", 0.0)
@@ -118,13 +120,15 @@ def cross_validate(
         methods = [as_rate(options, rows) for options in methods if options.method not in skipped]
 
         results = _hold_out_each(folded, methods, progress)
-    return {options.method: pooled(folded, results[options.method], options) for options in methods}, skipped
+    return {options.method: combine_folds(folded, results[options.method], options) for options in methods}, skipped
 
 
-def _hold_out_each(folded: Folded, methods: Sequence[FitOptions], progress: Progress) -> dict[str, list["HeldOut"]]:
+def _hold_out_each(
+    folded: FoldedTable, methods: Sequence[FitOptions], progress: Progress
+) -> dict[str, list["HeldOutCounts"]]:
     """A search sums by its own bins, so each fold has its own table. The other methods only score, and share one."""
     features, key, searches = folded.features, folded.roles.tie_break, any(options.searches for options in methods)
-    results: dict[str, list[HeldOut]] = {options.method: [] for options in methods}
+    results: dict[str, list[HeldOutCounts]] = {options.method: [] for options in methods}
     with nullcontext(features.folds) if searches else features.folds_binned_once(key) as folds:
         for fold in folded.used:
             progress(f"Fold {fold + 1} of {folded.folds}", (fold + 1) / (folded.folds + 1))
@@ -153,16 +157,16 @@ def _unsuited(methods: Sequence[FitOptions], roles: Roles, parts: dict[str, Rows
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class HeldOutCounts:
     counts: Floats  # weighted rows by group, decision and label
     margins: Margins
     warnings: list[Note]
 
 
-def held_out(folded: Folded, fold: int, learned: Learned) -> HeldOut:
-    tally, rows = learned.placed.tally.held_out, folded.features.folds[fold].rows
+def held_out(folded: FoldedTable, fold: int, learned: LearnedRule) -> HeldOutCounts:
+    tally, rows = learned.result.tally.held_out, folded.features.folds[fold].rows
     assert tally is not None
-    rows.require(np.array_equal(tally.totals, folded.features.totals[fold]))
+    rows.require_unchanged(np.array_equal(tally.totals, folded.features.totals[fold]))
     # A group with no training rows is unknown to this fold's model.
     known = np.asarray(rows.totals.any(axis=1) | learned.rule.blind)
     counts = np.zeros((len(known), 3, 3))
@@ -170,10 +174,12 @@ def held_out(folded: Folded, fold: int, learned: Learned) -> HeldOut:
     counts[~known, UNKNOWN] = tally.totals[~known]
     margins = learned.points.held_out_margins(learned.cuts, tally)
     warnings = [warning(note.kind, f"In fold {fold + 1}: {note.text}") for note in learned.notes if note.warning]
-    return HeldOut(counts / rows.unit, margins.where(known[margins.group]), warnings)
+    return HeldOutCounts(counts / rows.unit, margins.where(known[margins.group]), warnings)
 
 
-def pooled(folded: Folded, results: Sequence[HeldOut], options: FitOptions, name: str | None = None) -> Outcomes:
+def combine_folds(
+    folded: FoldedTable, results: Sequence[HeldOutCounts], options: FitOptions, name: str | None = None
+) -> Outcomes:
     roles, rows = folded.roles, folded.features.whole.rows
     # Later folds would repeat the first one's warnings in other digits.
     warnings = next((result.warnings for result in results if result.warnings), [])

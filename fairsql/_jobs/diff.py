@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from fairsql._auditing.model_audit import favorable_in, model_weight
+from fairsql._audit.model_audit import favorable_in, model_weight
 from fairsql._counting.crosstab import MAX_COMBINATIONS, crosstab
 from fairsql._jobs.publish import sensitive_in
 from fairsql._model.arrays import Floats
@@ -12,13 +12,13 @@ from fairsql._model.columns import key_of
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups
-from fairsql._scoring.score_query import decisions
-from fairsql._scoring.ties import key_warnings
+from fairsql._scoring.batch_warnings import key_warnings
+from fairsql._scoring.query import decisions
 from fairsql._tables.source import Source
 
 
 @dataclass(frozen=True, eq=False)
-class Changes:
+class DecisionChanges:
     title: str
     groups: Groups  # one group of no columns, if the table lacks the sensitive ones
     counts: Floats  # weighted rows by group, old decision, new decision and label, each as NO, YES and UNKNOWN
@@ -34,7 +34,7 @@ def reading_both(new: Fitted, old: Fitted) -> Fitted:
     return replace(new, rule=rule, habits=habits, target=new.target or old.target)
 
 
-def count_changes(source: Source, new: Fitted, old: Fitted) -> Changes:
+def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
     """The groups, the weight and the label are the new model's, or where it has none the old one's."""
     source.require(old.rule.columns)
     sensitive = sensitive_in(source, new) or sensitive_in(source, old)
@@ -61,7 +61,7 @@ def count_changes(source: Source, new: Fitted, old: Fitted) -> Changes:
         notes.append(Note("groups", "The table lacks the sensitive columns, so there are no figures by group."))
     notes += [*_other_aims(new, old), *key_warnings(source, old.rule), *key_warnings(source, new.rule)]
     title = f"fairsql model {new.rule.id} in place of {old.rule.id}, on {source.name}"
-    return Changes(title, groups, counts / counted.unit, tuple(dict.fromkeys(notes)))
+    return DecisionChanges(title, groups, counts / counted.unit, tuple(dict.fromkeys(notes)))
 
 
 def _other_aims(new: Fitted, old: Fitted) -> list[Note]:

@@ -2,14 +2,14 @@
 
 from contextlib import nullcontext
 
-from fairsql._counting.candidates import candidates
-from fairsql._counting.features import count_features
-from fairsql._counting.survey import survey
+from fairsql._features.candidates import candidate_features
+from fairsql._features.features import count_features
 from fairsql._jobs.learning import learn, refusal, showing_the_call, unsuitable
 from fairsql._jobs.methods import FitOptions
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.recording import record_fit
 from fairsql._model.fitted import Fitted
+from fairsql._roles.survey import survey
 from fairsql._scorecards import monotone
 from fairsql._tables.source import Source
 
@@ -22,8 +22,8 @@ def fit(source: Source, options: FitOptions, progress: Progress) -> Fitted:
         raise refusal(options, reason)
 
     progress("Counting", 0.1)
-    monotone.asked_of(source, options.monotone)
-    features = count_features(rows, roles, candidates(source, roles, options))
+    monotone.requested_directions(source, options.monotone)
+    features = count_features(rows, roles, candidate_features(source, roles, options))
 
     progress("Setting cutoffs", 0.55)
     with features.whole.for_search(roles.tie_break) if options.searches else nullcontext(features.whole) as binned:

@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from fairsql._counting.binned import Binned
 from fairsql._counting.rows import Rows, small_groups
-from fairsql._counting.scores.distribution import Scores
-from fairsql._counting.scores.points import PointScores
-from fairsql._counting.survey import Roles
+from fairsql._cutoffs import single
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
-from fairsql._cutoffs.placing import Placed, Placing, left_out_notes, with_poor_ratio
-from fairsql._cutoffs.rules import single
+from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, left_out_notes, with_poor_ratio
+from fairsql._features.binned import BinnedRows
 from fairsql._jobs.methods import METHODS, FitOptions, Method
 from fairsql._model.arrays import labelled
 from fairsql._model.bins import Bins
@@ -22,15 +19,18 @@ from fairsql._model.notes import Note
 from fairsql._model.options import Options
 from fairsql._model.roles import Groups
 from fairsql._model.rule import Card, Cut, Rule
+from fairsql._roles.survey import Roles
 from fairsql._scorecards import balanced, blind
-from fairsql._scorecards.scorecard import Scorecard, for_everybody
+from fairsql._scorecards.scorecard import Scorecard, shared_scorecard
+from fairsql._scores.distribution import Scores
+from fairsql._scores.points import PointScores
 from fairsql._tables.source import Source
 
 
 @dataclass(frozen=True)
-class Learned:
+class LearnedRule:
     rule: Rule
-    placed: Placed
+    result: CutoffResult
     notes: tuple[Note, ...]
     scorecard: Scorecard
     scores: Scores
@@ -38,7 +38,7 @@ class Learned:
     @property
     def cuts(self) -> list[Cut]:
         """On `scores`, which lack the cards' offsets."""
-        return [Cut(cut.cutoff - self.scorecard.offset(g), cut.tie) for g, cut in enumerate(self.placed.cuts)]
+        return [Cut(cut.cutoff - self.scorecard.offset(g), cut.tie) for g, cut in enumerate(self.result.cuts)]
 
     @property
     def points(self) -> PointScores:
@@ -47,46 +47,48 @@ class Learned:
         return self.scores
 
     @staticmethod
-    def of(placing: Placing, placed: Placed, features: tuple[Bins, ...], score: Column | None = None) -> "Learned":
-        scorecard = placing.scorecard
+    def of(
+        problem: CutoffProblem, result: CutoffResult, features: tuple[Bins, ...], score: Column | None = None
+    ) -> "LearnedRule":
+        scorecard = problem.scorecard
         cards = tuple(
             Card(scorecard.cards[g % len(scorecard.cards)], cut, scorecard.offset(g), g in scorecard.pooled)
-            for g, cut in enumerate(placed.cuts[:1] if scorecard.blind else placed.cuts)
+            for g, cut in enumerate(result.cuts[:1] if scorecard.blind else result.cuts)
         )
-        rule = Rule(features, placing.groups, cards, scorecard.blind, score, placing.goal.tie_break)
-        return Learned(
-            rule, placed, (*left_out_notes(placing), *scorecard.notes, *placed.notes), scorecard, placing.scores
+        rule = Rule(features, problem.groups, cards, scorecard.blind, score, problem.goal.tie_break)
+        return LearnedRule(
+            rule, result, (*left_out_notes(problem), *scorecard.notes, *result.notes), scorecard, problem.scores
         )
 
 
-def learn(binned: Binned, roles: Roles, options: FitOptions) -> Learned:
+def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
     """For a method that is not `unsuitable`."""
     method, constraint, rows = METHODS[options.method], CONSTRAINTS[options.constraint], binned.rows
     goal = options.goal(rows.totals, roles.tie_break if options.tie_break else None)
-    if method.weigh_blind and constraint.ignores_groups:
-        scorecard = for_everybody(binned, method.weigh_blind, options)
-    elif method.weigh_blind and options.blind:
+    if method.fit_blind_points and constraint.ignores_groups:
+        scorecard = shared_scorecard(binned, method.fit_blind_points, options)
+    elif method.fit_blind_points and options.blind:
         constraint.require_rows(rows.totals, roles.groups, () if rows.groups == 2 else range(rows.groups))
-        scorecard = blind.balance(binned, roles, method.weigh_blind, options, goal, options.min_group_size)
+        scorecard = blind.fit_blind(binned, roles, method.fit_blind_points, options, goal, options.min_group_size)
     else:
         pooled = small_groups(rows.totals, rows.unit, options.min_group_size)
         constraint.require_rows(rows.totals, roles.groups, pooled)
-        scorecard = method.weigh(binned, pooled, options)
-    placing = Placing(scorecard, binned.scores(scorecard.cards), goal, roles.groups, roles.privileged)
-    return Learned.of(placing, place(placing, method, options), binned.features)
+        scorecard = method.fit_points(binned, pooled, options)
+    problem = CutoffProblem(scorecard, binned.scores(scorecard.cards), goal, roles.groups, roles.privileged)
+    return LearnedRule.of(problem, set_cutoffs(problem, method, options), binned.features)
 
 
-def place(placing: Placing, method: Method, options: GoalOptions) -> Placed:
+def set_cutoffs(problem: CutoffProblem, method: Method, options: GoalOptions) -> CutoffResult:
     """By the method's rule, unless the constraint or a blind card calls for another."""
     constraint = CONSTRAINTS[options.constraint]
-    if placing.scorecard.blind and "blind" in method.options:
-        placed = single.place(placing)
+    if problem.scorecard.blind and "blind" in method.options:
+        result = single.single_cutoff(problem)
     else:
-        placed = constraint.place(placing) if constraint.place else method.place(placing, options)
-    if parts := placing.scorecard.balanced:
-        placed = replace(placed, notes=(*balanced.shortfalls(parts, placed.tally, placing.goal), *placed.notes))
+        result = constraint.set_cutoffs(problem) if constraint.set_cutoffs else method.set_cutoffs(problem, options)
+    if parts := problem.scorecard.balanced:
+        result = replace(result, notes=(*balanced.shortfalls(parts, result.tally, problem.goal), *result.notes))
     parity = method.aims_at_parity and not (constraint.needs_labels or constraint.ignores_groups)
-    return with_poor_ratio(placed, placing, aims_at_parity=parity)
+    return with_poor_ratio(result, problem, aims_at_parity=parity)
 
 
 def unsuitable(rows: Rows, groups: Groups, options: FitOptions) -> str | None:

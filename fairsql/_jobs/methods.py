@@ -4,45 +4,49 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from fairsql._counting.candidates import FeatureOptions
+from fairsql._cutoffs import quantile
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
-from fairsql._cutoffs.placing import Placed, Placing
-from fairsql._cutoffs.rules import cv2nb, prior, quantile, roc
+from fairsql._cutoffs.priors import prior_cutoffs
+from fairsql._cutoffs.problem import CutoffProblem, CutoffResult
+from fairsql._cutoffs.two_groups import Cv2nbOptions, RocOptions, cv2nb_cutoffs, roc_cutoffs
+from fairsql._features.candidates import FeatureOptions
 from fairsql._model import options as declare
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.fitted import Settings
 from fairsql._scorecards import logistic, naive_bayes
-from fairsql._scorecards.scorecard import Weigh, WeighOptions
+from fairsql._scorecards.scorecard import FitPoints, ScorecardOptions
 
 
 @dataclass(frozen=True)
 class Method:
-    weigh: Weigh
-    place: Callable[[Placing, Any], Placed]
+    fit_points: FitPoints
+    set_cutoffs: Callable[[CutoffProblem, Any], CutoffResult]
     options: tuple[str, ...]  # those that it takes, of the ones that not every method does
     two_groups: bool = False
     aims_at_parity: bool = True
-    weigh_blind: Weigh | None = None
+    fit_blind_points: FitPoints | None = None
     searches: bool = False
 
 
 _GOAL = (*GoalOptions.declared(), "tie_break", "blind")
 
 METHODS = {
-    "affnb": Method(naive_bayes.per_group, quantile.place, _GOAL, weigh_blind=naive_bayes.shared),
-    "cv2nb": Method(naive_bayes.per_group, cv2nb.place, ("min_group_size", "delta"), two_groups=True),
-    "hffnb": Method(naive_bayes.per_group, prior.place, ("min_group_size",), aims_at_parity=False),
-    "roc": Method(naive_bayes.per_group, roc.place, ("min_group_size", "t"), two_groups=True),
-    "nb": Method(naive_bayes.with_group_as_feature, prior.place, ("min_group_size",), aims_at_parity=False),
-    "nbns": Method(naive_bayes.shared, prior.place, (), aims_at_parity=False),
-    "afflr": Method(logistic.weigh, quantile.place, _GOAL, weigh_blind=logistic.weigh, searches=True),
+    "affnb": Method(naive_bayes.per_group, quantile.quantile_cutoffs, _GOAL, fit_blind_points=naive_bayes.shared),
+    "cv2nb": Method(naive_bayes.per_group, cv2nb_cutoffs, ("min_group_size", "delta"), two_groups=True),
+    "hffnb": Method(naive_bayes.per_group, prior_cutoffs, ("min_group_size",), aims_at_parity=False),
+    "roc": Method(naive_bayes.per_group, roc_cutoffs, ("min_group_size", "t"), two_groups=True),
+    "nb": Method(naive_bayes.with_group_as_feature, prior_cutoffs, ("min_group_size",), aims_at_parity=False),
+    "nbns": Method(naive_bayes.shared, prior_cutoffs, (), aims_at_parity=False),
+    "afflr": Method(
+        logistic.fit_points, quantile.quantile_cutoffs, _GOAL, fit_blind_points=logistic.fit_points, searches=True
+    ),
 }
 PAPER_METHODS = ("affnb", "cv2nb", "hffnb", "roc", "nb", "nbns")
 
 
 @dataclass(frozen=True)
-class FitOptions(cv2nb.Options, roc.Options, GoalOptions, WeighOptions, FeatureOptions):
+class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, FeatureOptions):
     """Every step's options together. A step sees only its own."""
 
     method: str = declare.choice("affnb", list(METHODS), "How to weigh and how to set cutoffs.")

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairsql._auditing import gates, intervals
-from fairsql._auditing.coverage import undecided_text
-from fairsql._auditing.gates import Gates
-from fairsql._auditing.model_audit import model_weight
-from fairsql._auditing.outcomes import Outcomes
+from fairsql._audit import gates
+from fairsql._audit.gates import Gates
+from fairsql._audit.model_audit import model_weight
+from fairsql._audit.notes import undecided_text
+from fairsql._audit.outcomes import Outcomes
+from fairsql._audit.statistics import wilson
 from fairsql._counting.crosstab import MAX_COMBINATIONS, Crosstab, crosstab
 from fairsql._engines import publisher_for
 from fairsql._engines.outputs import Destination, signature
@@ -20,26 +21,26 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, texts, warning
 from fairsql._model.options import Names, names_in
 from fairsql._model.roles import Groups
-from fairsql._scoring.oddities import oddities
-from fairsql._scoring.output import Output
-from fairsql._scoring.score import query_for
+from fairsql._scoring.batch_warnings import batch_warnings
+from fairsql._scoring.output import OutputOptions
+from fairsql._scoring.query import query_for
 from fairsql._sql.tables import is_file
 from fairsql._tables.source import Source
 
 
 @dataclass(frozen=True)
-class ViewOptions(Output):
+class ViewOptions(OutputOptions):
     replace: bool = declare.switch("Replace one of the same name.")
 
 
 @dataclass(frozen=True)
-class BatchOptions(Output, Gates):
+class BatchOptions(OutputOptions, Gates):
     if_exists: str = declare.option("fail", "ACTION", "fail (the default), replace, or for a table append.")
     replace_by: Names | None = declare.columns("With append, first remove old rows that match the batch on these.")
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenBatch:
     """What was counted in a batch of scores."""
 
     model: str  # its id
@@ -64,7 +65,7 @@ def create_view(source: Source, name: str, fitted: Fitted, options: ViewOptions)
     publisher.create_view(name, source, query_for(source, fitted, options), comment, replace=options.replace)
 
 
-def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOptions) -> Written:
+def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOptions) -> WrittenBatch:
     kept, sensitive = options.carried(source), sensitive_in(source, fitted)
     into = Destination(name, options.if_exists, fitted.rule.id, fitted.settings.method, _replace_by(options, kept))
     if options.max_gap is not None and not sensitive:
@@ -85,7 +86,7 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
         statuses = Counter[str]()
         for value, rows in zip(counted.cells[status], counted.rows.tolist(), strict=True):
             statuses[str(value)] += rows
-        written = Written(
+        written = WrittenBatch(
             model=fitted.rule.id,
             into=into.name,
             statuses=dict(sorted(statuses.items(), key=lambda item: (-item[1], item[0]))),
@@ -93,7 +94,7 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
             outcomes=_outcomes(weighed, sensitive, decision),
             weight=weight.name if weight else None,
         )
-        notes = (*_left_out(written.outcomes), *oddities(source, fitted, written.statuses, options.withheld))
+        notes = (*_left_out(written.outcomes), *batch_warnings(source, fitted, written.statuses, options.withheld))
         if failures := [*_gap_failures(written, options), *_unscored_failure(written, options.max_unscored)]:
             # What looked odd is often the cause, and an error is all that the caller gets.
             causes = texts((note for note in notes if note.kind != "undecided"), warnings=True)
@@ -134,14 +135,14 @@ def _outcomes(counted: Crosstab, sensitive: list[Column], decision: Column) -> O
 
 
 def _left_out(outcomes: Outcomes) -> list[Note]:
-    groups = outcomes.standing.undecided
+    groups = outcomes.comparison.undecided
     if not (groups and outcomes.groups.columns):
         return []
     said = undecided_text(outcomes.groups, outcomes.counts, groups)
     return [warning("undecided", f"{said} The selection rates and the gap leave those rows out.")]
 
 
-def _gap_failures(written: Written, options: BatchOptions) -> list[str]:
+def _gap_failures(written: WrittenBatch, options: BatchOptions) -> list[str]:
     if options.max_gap is None:
         return []
     # A batch's own max_unscored counts rows, not weights. That one is given still excuses rows without a group.
@@ -149,18 +150,18 @@ def _gap_failures(written: Written, options: BatchOptions) -> list[str]:
         {} if options.max_unscored is None or not written.rows else {"max_unscored": 1}
     )
     failures = gates.failures(written.outcomes, limits, options.gate)
-    too_wide = failures and (written.outcomes.standing.gap or 0) > options.max_gap
+    too_wide = failures and (written.outcomes.comparison.gap or 0) > options.max_gap
     return [*failures, "If the population has changed, recalibrate."] if too_wide else failures
 
 
-def _unscored_failure(written: Written, limit: float | None) -> list[str]:
+def _unscored_failure(written: WrittenBatch, limit: float | None) -> list[str]:
     if limit is None:
         return []
     if not written.rows:
         return [f"There are no rows, so the unscored share is undefined and cannot pass max_unscored={limit}."]
     if written.unscored / written.rows <= limit:
         return []
-    low, high = intervals.wilson((np.array(written.unscored), np.array(written.rows)))
+    low, high = wilson((np.array(written.unscored), np.array(written.rows)))
     statuses = ", ".join(f"{rows:,} {status}" for status, rows in written.statuses.items())
     return [
         f"{written.unscored:,} of {written.rows:,} rows have no decision, a share of "

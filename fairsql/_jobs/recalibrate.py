@@ -7,14 +7,10 @@ from msgspec.structs import replace
 
 from fairsql._counting.crosstab import crosstab, weight_column
 from fairsql._counting.rows import Rows, small_groups
-from fairsql._counting.scores.distribution import Scores
-from fairsql._counting.scores.fitted import scores_under
-from fairsql._counting.scores.goal import WARNING_GAP, WARNING_RATIO, Goal
-from fairsql._counting.scores.tally import Tally
+from fairsql._cutoffs import quantile, single
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
-from fairsql._cutoffs.placing import Placed, Placing, left_out_notes, with_poor_ratio
-from fairsql._cutoffs.rules import quantile, single
+from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, left_out_notes, with_poor_ratio
 from fairsql._jobs.methods import METHODS
 from fairsql._jobs.recording import baseline_of, group_fits
 from fairsql._model.errors import FairSQLError, listing
@@ -22,8 +18,12 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, warning
 from fairsql._model.options import require_number
 from fairsql._model.roles import Groups
-from fairsql._scorecards.balanced import parts_of
+from fairsql._scorecards.balanced import balanced_columns
 from fairsql._scorecards.scorecard import Scorecard
+from fairsql._scores.distribution import Scores
+from fairsql._scores.goal import WARNING_GAP, WARNING_RATIO, Goal
+from fairsql._scores.histogram import Tally
+from fairsql._scores.points import scores_of_rule
 from fairsql._tables.source import Source
 
 _MOST_RISE = 0.02  # of a blind model's gap
@@ -33,7 +33,7 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     settings, rule = fitted.settings, fitted.rule
     _require_no_labels(fitted, rate, places)
     rows, notes = _new_rows(source, fitted, None if rule.blind else rule.groups)
-    scores = scores_under(rule, rows)
+    scores = scores_of_rule(rule, rows)
     if not scores.totals.any():
         raise FairSQLError(f"No row of {source.name!r} can be scored: the score is missing in all of them.")
     if rate is None and places is None:
@@ -44,10 +44,10 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     equalises = settings.method not in METHODS or METHODS[settings.method].aims_at_parity
     per_group = equalises and not rule.blind
     pooled = _small(fitted, scores) if per_group else [g for g, card in enumerate(rule.cards) if card.pooled]
-    placing = Placing(Scorecard([card.points for card in rule.cards], pooled), scores, goal, rule.groups, None)
-    placed = quantile.place(placing) if per_group else single.place(placing)
-    placed = with_poor_ratio(placed, placing, aims_at_parity=per_group)
-    tally = _by_group(source, fitted, placed) if rule.blind else placed.tally
+    problem = CutoffProblem(Scorecard([card.points for card in rule.cards], pooled), scores, goal, rule.groups, None)
+    result = quantile.quantile_cutoffs(problem) if per_group else single.single_cutoff(problem)
+    result = with_poor_ratio(result, problem, aims_at_parity=per_group)
+    tally = _by_group(source, fitted, result) if rule.blind else result.tally
     if rule.blind and equalises and not CONSTRAINTS[settings.constraint].ignores_groups:
         notes += _lost_balance(fitted, goal, tally, rows.unit)
 
@@ -61,12 +61,12 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
             "They keep the old one, so their rate is not equalised."
         )
         notes.append(warning("recalibration", text))
-        placing = changed(placing, scorecard=changed(placing.scorecard, pooled=[g for g in pooled if g not in kept]))
+        problem = changed(problem, scorecard=changed(problem.scorecard, pooled=[g for g in pooled if g not in kept]))
     cards = tuple(
-        card if g in kept else replace(card, cut=placed.cuts[g], pooled=g in pooled)
+        card if g in kept else replace(card, cut=result.cuts[g], pooled=g in pooled)
         for g, card in enumerate(rule.cards)
     )
-    level = placed.tally.rate if placed.rate is None else placed.rate
+    level = result.tally.rate if result.rate is None else result.rate
     lasting = [note for note in fitted.notes if note.kind not in ("cutoffs", "unlabelled", "recalibration")]
     return replace(
         fitted,
@@ -77,9 +77,9 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
         source=source.name,
         rows=rows.count,
         unlabelled=fitted.unlabelled if fitted.labelled_only else 0,
-        baseline=baseline_of(scores, placed.cuts, placed.tally),
+        baseline=baseline_of(scores, result.cuts, result.tally),
         unscored=scores.unscored,
-        notes=(*lasting, *notes, *left_out_notes(placing), *placed.notes),
+        notes=(*lasting, *notes, *left_out_notes(problem), *result.notes),
     )
 
 
@@ -128,7 +128,7 @@ def _new_rows(source: Source, fitted: Fitted, groups: Groups | None) -> tuple[Ro
     return rows, [warning("recalibration", text) for text in warnings]
 
 
-def _by_group(source: Source, fitted: Fitted, placed: Placed) -> Tally | None:
+def _by_group(source: Source, fitted: Fitted, result: CutoffResult) -> Tally | None:
     """Whom a blind model's new cutoff selects, if the table tells the groups."""
     groups = fitted.rule.groups
     try:
@@ -137,7 +137,9 @@ def _by_group(source: Source, fitted: Fitted, placed: Placed) -> Tally | None:
         return None
     rows, _ = _new_rows(source, fitted, groups)
     return (
-        scores_under(fitted.rule, rows).tally(placed.cuts * len(groups), fitted.rule.tie_break) if rows.count else None
+        scores_of_rule(fitted.rule, rows).tally(result.cuts * len(groups), fitted.rule.tie_break)
+        if rows.count
+        else None
     )
 
 
@@ -153,7 +155,7 @@ def _lost_balance(fitted: Fitted, goal: Goal, tally: Tally | None, unit: int) ->
         notes.append(warning("recalibration", text))
     if tally is None:
         return [*notes, Note("recalibration", f"The table lacks {' or '.join(groups.names)}, so no gap was measured.")]
-    for part in parts_of(groups, tally.totals, unit, settings.min_group_size):
+    for part in balanced_columns(groups, tally.totals, unit, settings.min_group_size):
         if (ends := part.ends(tally)) is None:
             continue
         wide = ends.gap > (settings.tolerance or 0) + _MOST_RISE and not settings.min_impact_ratio

@@ -5,25 +5,28 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fairsql._auditing import ranking
-from fairsql._counting.features import Features
+from fairsql._audit import ranking
 from fairsql._counting.rows import Rows
-from fairsql._counting.scores.distribution import Scores
-from fairsql._counting.scores.tally import Tally
-from fairsql._counting.survey import Roles
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
-from fairsql._jobs.learning import Learned
+from fairsql._features.features import Features
+from fairsql._jobs.learning import LearnedRule
 from fairsql._jobs.methods import METHODS, FitOptions
-from fairsql._jobs.unlabelled import unlabelled_notes
-from fairsql._model.arrays import YES, Floats, labelled
+from fairsql._model.arrays import UNKNOWN, YES, Floats, labelled
+from fairsql._model.errors import listing
 from fairsql._model.fitted import Baseline, Fitted, GroupFit, Settings
+from fairsql._model.notes import Note, warning
 from fairsql._model.rule import Cut
+from fairsql._roles.survey import Roles
 from fairsql._scorecards import monotone
 from fairsql._scorecards.odds import odds_by_card
+from fairsql._scores.distribution import Scores
+from fairsql._scores.histogram import Tally
+
+_MANY = 0.05
 
 
-def record_fit(learned: Learned, features: Features, roles: Roles, options: FitOptions) -> Fitted:
+def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: FitOptions) -> Fitted:
     binned, rows = features.whole, features.whole.rows
     fitted = record(learned, roles, rows, options, options.method, options.smoothing)
     signs = monotone.directions(binned, options.monotone)
@@ -42,9 +45,9 @@ def record_fit(learned: Learned, features: Features, roles: Roles, options: FitO
     )
 
 
-def record(learned: Learned, roles: Roles, rows: Rows, options: GoalOptions, method: str, smoothing: str) -> Fitted:
-    placed, takes_rate = learned.placed, method not in METHODS or "rate" in METHODS[method].options
-    rate = placed.tally.rate if placed.rate is None else placed.rate
+def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions, method: str, smoothing: str) -> Fitted:
+    result, takes_rate = learned.result, method not in METHODS or "rate" in METHODS[method].options
+    rate = result.tally.rate if result.rate is None else result.rate
     settings = Settings(
         method=method,
         rate=(rate.numerator, rate.denominator),
@@ -62,20 +65,20 @@ def record(learned: Learned, roles: Roles, rows: Rows, options: GoalOptions, met
         settings=settings,
         target=roles.target,
         privileged=roles.privileged,
-        groups=group_fits(placed.tally, rows.unit, with_labels=roles.target is not None),
+        groups=group_fits(result.tally, rows.unit, with_labels=roles.target is not None),
         bin_rows=(),
         source=rows.source.name,
         rows=rows.count,
         unlabelled=roles.unlabelled,
         habits=rows.source.habits,
-        baseline=baseline_of(learned.scores, learned.cuts, placed.tally),
+        baseline=baseline_of(learned.scores, learned.cuts, result.tally),
         inferred=roles.inferred,
         notes=(*roles.notes, *unlabelled_notes(rows, roles, options, takes_rate=takes_rate), *learned.notes),
     )
 
 
 def baseline_of(scores: Scores, cuts: Sequence[Cut], tally: Tally) -> Baseline:
-    return Baseline(*ranking.baseline(scores.coarse_margins(cuts, tally)))
+    return Baseline(*ranking.drift_baseline(scores.coarse_margins(cuts, tally)))
 
 
 def group_fits(tally: Tally, unit: int, *, with_labels: bool) -> tuple[GroupFit, ...]:
@@ -92,3 +95,26 @@ def _number(value: float | None) -> float | None:
 
 def _nested(counts: Floats) -> Any:
     return tuple(map(tuple, counts.tolist()))
+
+
+def unlabelled_notes(rows: Rows, roles: Roles, options: GoalOptions, *, takes_rate: bool = True) -> list[Note]:
+    share, constraint, notes = rows.totals[:, UNKNOWN].sum() / rows.totals.sum(), CONSTRAINTS[options.constraint], []
+    if roles.target is None:
+        return []
+    start = f"{share:.0%} of the rows have no label."
+    if share > _MANY and options.rate in (None, "best") and not options.places:
+        origin = "the most accurate on" if options.rate else f"{float(rows.base_rate):.3f}, the favorable share of"
+        if takes_rate:
+            text = f"The overall rate is {origin} the labelled rows alone"
+        else:
+            text = "The cutoffs rest on the favorable share of the labelled rows alone"
+        advice = "Pass the share to select as rate=" + ("." if takes_rate else ", with method='affnb'.")
+        notes.append(
+            warning("unlabelled", f"{start} {text}, which is too high if only past approvals have labels. {advice}")
+        )
+    if share > _MANY and constraint.needs_labels:
+        text = f"{constraint.title} holds among the labelled rows only, and says nothing about those who were refused."
+        notes.append(warning("unlabelled", f"{start} {text}"))
+    if bare := [roles.groups.show(g) for g, own in enumerate(labelled(rows.totals)) if not own.any()]:
+        notes.append(warning("unlabelled", f"No row of {listing(bare)} has a label, so nothing was learned from them."))
+    return notes

@@ -6,19 +6,19 @@ from itertools import product
 
 import numpy as np
 
-from fairsql._counting.scores.goal import WARNING_GAP, Goal, out_of_reach
-from fairsql._counting.scores.tally import SELECTION_RATE, Measure, Tally
 from fairsql._model.arrays import Floats, Ints
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups
+from fairsql._scores.goal import WARNING_GAP, Goal, out_of_reach
+from fairsql._scores.histogram import SELECTION_RATE, RateMetric, Tally
 
 SMALLEST_SHARE = 0.02  # the rate of a smaller group moves too much with each row for a search to settle
 _WHY = "the features say too little about the group, or too many scores are tied. Cutoffs per group would close it."
 
 
 @dataclass(frozen=True)
-class Ends:
+class RateRange:
     """The groups with the lowest and the highest level."""
 
     names: tuple[str, str]
@@ -38,7 +38,7 @@ class Ends:
 
 
 @dataclass(frozen=True)
-class Part:
+class BalancedColumn:
     """Groups that are compared with each other, each made of some of the model's."""
 
     column: str
@@ -47,19 +47,19 @@ class Part:
     others: Sequence[str] = ()  # the column's values that are reported but not balanced
 
     @staticmethod
-    def whole(groups: Groups, without: Sequence[int] = ()) -> "Part":
+    def whole(groups: Groups, without: Sequence[int] = ()) -> "BalancedColumn":
         kept = [group for group in range(len(groups)) if group not in without]
-        return Part(" / ".join(groups.names), [*map(groups.show, kept)], np.eye(len(groups))[:, kept])
+        return BalancedColumn(" / ".join(groups.names), [*map(groups.show, kept)], np.eye(len(groups))[:, kept])
 
-    def ends(self, tally: Tally, measure: Measure = SELECTION_RATE) -> Ends | None:
+    def ends(self, tally: Tally, measure: RateMetric = SELECTION_RATE) -> RateRange | None:
         levels = tally.merged(self.membership).levels(measure)
         if len(levels) < 2:
             return None
         low, high = min(levels, key=levels.__getitem__), max(levels, key=levels.__getitem__)
-        return Ends((self.names[low], self.names[high]), levels[low], levels[high])
+        return RateRange((self.names[low], self.names[high]), levels[low], levels[high])
 
 
-def parts_of(groups: Groups, totals: Ints, unit: int, min_group_size: float | None) -> list[Part]:
+def balanced_columns(groups: Groups, totals: Ints, unit: int, min_group_size: float | None) -> list[BalancedColumn]:
     """One for each sensitive column."""
     rows, parts = totals.sum(axis=1) / unit, []
     least = SMALLEST_SHARE * rows.sum() if min_group_size is None else min_group_size
@@ -67,11 +67,11 @@ def parts_of(groups: Groups, totals: Ints, unit: int, min_group_size: float | No
         values, membership = groups.bins(position).values, groups.membership(position)
         names = np.array([column.show(value) for value in values], dtype=object)
         held = (rows @ membership >= max(least, 1e-9)) & [value is not None for value in values]
-        parts.append(Part(column.name, names[held].tolist(), membership[:, held], names[~held].tolist()))
+        parts.append(BalancedColumn(column.name, names[held].tolist(), membership[:, held], names[~held].tolist()))
     return parts
 
 
-def shortfalls(parts: Sequence[Part], tally: Tally, goal: Goal) -> list[Note]:
+def shortfalls(parts: Sequence[BalancedColumn], tally: Tally, goal: Goal) -> list[Note]:
     """Judged on the decisions themselves. A ratio that was asked for and missed is an error."""
     if goal.min_ratio:
         ratio, column = min(((ends.ratio, p.column) for p in parts if (ends := p.ends(tally))), default=(1.0, ""))
@@ -89,7 +89,7 @@ def shortfalls(parts: Sequence[Part], tally: Tally, goal: Goal) -> list[Note]:
     return notes
 
 
-def to_balance(parts: list[Part]) -> tuple[list[Part], list[Note]]:
+def to_balance(parts: list[BalancedColumn]) -> tuple[list[BalancedColumn], list[Note]]:
     usable = [part for part in parts if len(part.names) > 1]
     if not usable:
         raise FairSQLError(

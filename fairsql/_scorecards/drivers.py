@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairsql._counting.entropy import explained
+from fairsql._features.copies import uncertainty_coefficient
 from fairsql._model.arrays import Floats
 from fairsql._model.fitted import Fitted
-from fairsql._scorecards.balanced import Part, parts_of
+from fairsql._scorecards.balanced import BalancedColumn, balanced_columns
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,12 @@ def drivers(fitted: Fitted) -> list[Driver]:
     if not fitted.rule.features:
         return []
     groups, rows = fitted.rule.groups, np.sum(fitted.bin_rows[0], axis=1)[:, None]
-    large, every = (parts_of(groups, rows, 1, least) for least in (None, 0))
+    large, every = (balanced_columns(groups, rows, 1, least) for least in (None, 0))
     parts = [own if len(own.names) > 1 else whole for own, whole in zip(large, every, strict=True)]
     return [driver for part in parts if len(part.names) > 1 for driver in _of(fitted, part)]
 
 
-def _of(fitted: Fitted, part: Part) -> list[Driver]:
+def _of(fitted: Fitted, part: BalancedColumn) -> list[Driver]:
     rule = fitted.rule
     cards = [rule.card_of(group) for group in range(len(rule.groups))]
     sizes = np.sum(fitted.bin_rows[0], axis=1)
@@ -39,7 +39,7 @@ def _of(fitted: Fitted, part: Part) -> list[Driver]:
     for feature, bins in enumerate(rule.features):
         rows = np.array(fitted.bin_rows[feature])
         points = (rows * [card.points[feature] for card in cards]).sum(axis=1)
-        sums[bins.column.name] = points, explained(rows.T @ part.membership)
+        sums[bins.column.name] = points, uncertainty_coefficient(rows.T @ part.membership)
     if any(card.offset for card in cards):
         sums[", ".join(rule.groups.names)] = sizes * [card.offset for card in cards], 1.0
 

@@ -5,14 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from fairsql._counting.binned import Binned
-from fairsql._counting.given_bins import by_column, require_features
+from fairsql._features.binned import BinnedRows
+from fairsql._features.given_bins import require_features
 from fairsql._model.arrays import NO, YES, Floats, labelled
 from fairsql._model.bins import Bins
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.options import require_choice
 from fairsql._model.rule import Points
+from fairsql._roles.bins_option import by_column
 from fairsql._scorecards.scorecard import as_points
 from fairsql._tables.source import Source
 
@@ -20,7 +21,7 @@ Directions = dict[int, str]  # "up" or "down", by the feature's position
 _EXAMPLE = "{'income': 'up', 'arrears': 'down'}, or 'auto'"
 
 
-def asked_of(source: Source, monotone: object) -> dict[Column, str]:
+def requested_directions(source: Source, monotone: object) -> dict[Column, str]:
     """The columns that the caller named, with their directions."""
     asked = (
         {} if isinstance(monotone, str) and monotone == "auto" else by_column(source, "monotone", monotone, _EXAMPLE)
@@ -32,8 +33,8 @@ def asked_of(source: Source, monotone: object) -> dict[Column, str]:
     return asked
 
 
-def directions(binned: Binned, monotone: Mapping[str, str] | str | None) -> Directions:
-    asked = asked_of(binned.rows.source, monotone)
+def directions(binned: BinnedRows, monotone: Mapping[str, str] | str | None) -> Directions:
+    asked = requested_directions(binned.rows.source, monotone)
     require_features("monotone", asked, [bins.column for bins in binned.features])
     found = {}
     for feature, bins in enumerate(binned.features):
@@ -45,7 +46,7 @@ def directions(binned: Binned, monotone: Mapping[str, str] | str | None) -> Dire
     return found
 
 
-def better_direction(binned: Binned, feature: int) -> str:
+def better_direction(binned: BinnedRows, feature: int) -> str:
     """The one whose label rates leave the smaller log loss."""
     counts = labelled(binned.counts[feature]).sum(axis=1)[binned.features[feature].rising] * 1.0
 
@@ -57,23 +58,23 @@ def better_direction(binned: Binned, feature: int) -> str:
     return "up" if loss(counts) <= loss(counts[::-1]) * (1 + 1e-12) else "down"
 
 
-def ranked(bins: Bins, direction: str) -> list[int]:
+def bins_in_order(bins: Bins, direction: str) -> list[int]:
     """The ordered bins, from the one that must have the fewest points."""
     return bins.rising if direction == "up" else bins.rising[::-1]
 
 
-def steps(binned: Binned, directions: Directions) -> Iterator[tuple[int, int]]:
+def ordered_pairs(binned: BinnedRows, directions: Directions) -> Iterator[tuple[int, int]]:
     """Pairs of bins, numbered through all features, of which the second must have at least the first one's points."""
     starts = np.cumsum([0, *(bins.size for bins in binned.features)]).tolist()
     for feature, direction in directions.items():
-        yield from pairwise(starts[feature] + place for place in ranked(binned.features[feature], direction))
+        yield from pairwise(starts[feature] + place for place in bins_in_order(binned.features[feature], direction))
 
 
-def in_order(card: Points, binned: Binned, directions: Directions, group: int | None = None) -> Points:
+def make_monotone(card: Points, binned: BinnedRows, directions: Directions, group: int | None = None) -> Points:
     """The nearest card that keeps the directions. The surer a bin's points are, the less they move."""
     points = [np.array(own, dtype=float) for own in card]
     for feature, direction in directions.items():
-        order = ranked(binned.features[feature], direction)
+        order = bins_in_order(binned.features[feature], direction)
         counts = labelled(binned.counts[feature])[order] / binned.rows.unit
         counts = (counts.sum(axis=1) if group is None else counts[:, group]) + 0.01
         points[feature][order] = isotonic(points[feature][order], 1 / (1 / counts).sum(axis=1))

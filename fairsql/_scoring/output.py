@@ -1,5 +1,6 @@
 """The columns that scoring adds, and the options that choose them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,9 @@ from fairsql._sql.tables import Table
 
 MAX_REASONS = 10
 _LARGEST_SCALE = 1e9
+# Engines raise an error when exp() overflows, and at this many log-odds a probability is within 1e-15 of 0 or 1.
+SUREST = 35
+
 
 Scale = Sequence[float]
 Labels = Mapping[str, str]
@@ -55,7 +59,7 @@ def _check_labels(name: str, labels: object) -> None:
 
 
 @dataclass(frozen=True)
-class Output(declare.Options):
+class OutputOptions(declare.Options):
     keep: Names | None = declare.columns("The source columns to carry; by default all.")
     prefix: str = declare.option(
         "fair_", "TEXT", "Starts the names of the added columns; by default fair_.", _check_prefix
@@ -144,3 +148,14 @@ def _too_old(option: str, facts: str) -> FairSQLError:
     return FairSQLError(
         f"{option} needs to know {facts}, which a model of format version 1 does not record. Refit the model."
     )
+
+
+def score_line(scale: Sequence[float]) -> tuple[float, float]:
+    """The score at even odds, and its rise for each unit of log-odds."""
+    score, odds, doubling = map(float, scale)
+    rise = doubling / math.log(2)
+    return score - rise * math.log(odds), rise
+
+
+def probability_from_log_odds(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-min(max(log_odds, -SUREST), SUREST)))

@@ -9,11 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fairsql
-from fairsql._counting.scores.curves import Curve
-from fairsql._counting.scores.histogram import Histogram
-from fairsql._counting.scores.tally import SELECTION_RATE
-from fairsql._cutoffs.constraints import equal_opportunity
+from fairsql._cutoffs import constraints as equal_opportunity
 from fairsql._cutoffs.tolerance import cutoffs_within
+from fairsql._scores.curves import CutoffCurve
+from fairsql._scores.histogram import SELECTION_RATE, Histogram
 from tests.support.expect import may_warn, never_warns, refused, warns
 from tests.support.fitting import (
     RATE_SLACK,
@@ -95,8 +94,8 @@ def test_the_tolerance_search_is_brute_force(seed, size, tolerance, rate, favora
     groups, scores = np.arange(rows) % size, rng.integers(rng.integers(1, 12), size=rows) * 1.0
     good = (rng.random(rows) * 14 < scores + groups) | (np.arange(rows) < size)
     by_label = np.stack([~good, good, good & False], axis=1) * 1
-    measure = equal_opportunity.CONSTRAINT.measure if favorable_only else SELECTION_RATE
-    curves = [Curve.of(Histogram.of(scores[groups == g], by_label[groups == g]), measure) for g in range(size)]
+    measure = equal_opportunity.EQUAL_OPPORTUNITY.measure if favorable_only else SELECTION_RATE
+    curves = [CutoffCurve.of(Histogram.of(scores[groups == g], by_label[groups == g]), measure) for g in range(size)]
     decisions = scores >= np.array([choice.cutoff for choice in cutoffs_within(curves, tolerance, rate)])[groups]
     found = ((decisions == good).sum(), miss_of(decisions.sum(), rows, rate))
     assert found == brute_force(scores, groups, good, tolerance, rate, favorable_only)

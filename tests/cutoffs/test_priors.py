@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fairsql
-from fairsql._counting.scores.histogram import Histogram
-from fairsql._cutoffs.rules.cv2nb import cv2nb
+from fairsql._cutoffs.two_groups import cv2nb
+from fairsql._scores.histogram import Histogram
 from tests.support import reference
 from tests.support.expect import may_warn, refused, text, warns
 from tests.support.fitting import as_arrays, people, put, rates, scored

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fairsql
-from fairsql._counting.scores.curves import Curve
-from fairsql._counting.scores.histogram import Histogram
-from fairsql._cutoffs.constraints.equalized_odds import CONSTRAINT
+from fairsql._cutoffs.constraints import EQUALIZED_ODDS
+from fairsql._cutoffs.equalized_odds import EqualizedOddsSearch
 from fairsql._cutoffs.tolerance import cutoffs_within
-from fairsql._cutoffs.two_gaps import TwoGaps
+from fairsql._scores.curves import CutoffCurve
+from fairsql._scores.histogram import Histogram
 from tests.support.expect import may_warn, refused, warns
 from tests.support.fitting import RATE_SLACK, accuracy, applicants, put, rates, scored
 
@@ -51,8 +51,11 @@ def misses(selected, rows, rate):
 @given(seeds, st.integers(2, 3), st.sampled_from([0, 0.05, 0.15, 0.4]), held_rates)
 def test_equalized_odds_is_brute_force(seed, size, tolerance, rate):
     scores, groups, good, histograms = drawn(seed, size)
-    curves = [[Curve.of(own, measure) for own in histograms] for measure in (CONSTRAINT.measure, CONSTRAINT.also)]
-    search = TwoGaps(*curves, rate)
+    curves = [
+        [CutoffCurve.of(own, measure) for own in histograms]
+        for measure in (EQUALIZED_ODDS.measure, EQUALIZED_ODDS.also)
+    ]
+    search = EqualizedOddsSearch(*curves, rate)
     _, true, false, selected, correct = every_choice(scores, groups, good)
     miss, gaps = misses(selected, len(good), rate), np.maximum(np.ptp(true, axis=0), np.ptp(false, axis=0))
     near = miss <= max(0.01 * len(good), miss.min()) + 1e-6
@@ -71,7 +74,7 @@ def test_equalized_odds_is_brute_force(seed, size, tolerance, rate):
 @given(seeds, st.integers(2, 3), st.sampled_from([0.5, 0.8, 1]), held_rates, st.sampled_from([1, 5]))
 def test_the_ratio_search_is_brute_force(seed, size, ratio, rate, cost):
     scores, groups, good, histograms = drawn(seed, size)
-    choices = cutoffs_within([Curve.of(own, cost=cost) for own in histograms], 1, rate, ratio)
+    choices = cutoffs_within([CutoffCurve.of(own, cost=cost) for own in histograms], 1, rate, ratio)
     decisions = scores >= np.array([choice.cutoff for choice in choices])[groups]
     selection, _, _, selected, merit = every_choice(scores, groups, good, cost)
     miss = misses(selected, len(good), rate)

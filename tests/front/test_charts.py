@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from fairsql._front.report import charts, curves
-from fairsql._front.report.axes import Axis
-from fairsql._front.report.svg import BLUE, INK
+from fairsql._front.report import charts
+from fairsql._front.report import charts as curves
+from fairsql._front.report.drawing import BLUE, INK, Axis
 
 
 def parts(svg, tag):

@@ -8,7 +8,7 @@ import pytest
 
 import fairsql
 from fairsql import FairSQLError
-from fairsql._auditing.review import review
+from fairsql._jobs.review import review
 from fairsql._tables.source import open_source
 from tests.support.audit_tables import FITS, people, store
 from tests.support.expect import may_warn

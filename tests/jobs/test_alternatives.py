@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import fairsql
-from fairsql._auditing.paired import compared
+from fairsql._audit.bootstrap import compare_with_baseline
 from fairsql._front.cli import main
-from fairsql._scorecards.balanced import Part
+from fairsql._scorecards.balanced import BalancedColumn
 from tests.support.expect import may_warn, refused, text
 from tests.support.fitting import applicants, put
 
@@ -68,13 +68,13 @@ def test_the_table_adds_up(search):
 
 
 def test_equally_fair_models_are_seldom_told_apart():
-    rng, part, alarms = np.random.default_rng(0), Part("sex", ["A", "B"], np.eye(2)), 0
+    rng, part, alarms = np.random.default_rng(0), BalancedColumn("sex", ["A", "B"], np.eye(2)), 0
     for _ in range(100):
         group, merit = rng.integers(2, size=600), rng.normal(size=600)
         decisions = merit[:, None] + 0.5 * group[:, None] + rng.normal(size=(600, 4)) / 2 > 0.5
         patterns = np.zeros((16, 2, 3))
         np.add.at(patterns, (decisions @ 2 ** np.arange(4), group, (merit > 0) * 1), 1)
-        alarms += any(own.clearly_fairer for own in compared(patterns, 4, [part]))
+        alarms += any(own.clearly_fairer for own in compare_with_baseline(patterns, 4, [part]))
     assert alarms <= 5
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fairsql
-from fairsql._scorecards import blind_many
+from fairsql._scorecards import blind_search as blind_many
 from tests.support.expect import may_warn, refused, warns
 from tests.support.fitting import accuracy, applicants, people, points_of, put, rates, scored
 

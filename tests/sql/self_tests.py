@@ -14,8 +14,8 @@ from msgspec.structs import replace
 import fairsql
 from fairsql._model.fitted import Fitted
 from fairsql._scoring.decider import Decider
-from fairsql._scoring.output import Output
-from fairsql._scoring.score import DialectOptions, sql_text
+from fairsql._scoring.output import OutputOptions
+from fairsql._scoring.query import DialectOptions, sql_text
 from fairsql._sql import syntax as s
 from fairsql._sql.dialects import DIALECTS
 from tests.support.executed import model_of
@@ -59,7 +59,7 @@ _NO_MD5 = ("sqlite", "mysql")  # from MySQL 9.6, it is an optional component
 class Check:
     name: str
     fitted: Fitted
-    output: Output
+    output: OutputOptions
     rows: list[dict]
 
 
@@ -95,7 +95,7 @@ def checks():
         outside = model_of(table.slice(6), fairsql.calibrate, score="risk", sensitive="sex", rate=0.3)
     # Their last digits depend on the machine.
     odds = [replace(own, intercept=round(own.intercept, 3), slope=round(own.slope, 3)) for own in card.odds]
-    every_output = Output(
+    every_output = OutputOptions(
         reasons=2,
         reason_labels={"source": "R&D's $1"},
         probability=True,
@@ -122,9 +122,9 @@ def checks():
     keys = [{"sex": "F", "owner": owner, "id": i} for owner in (False, True) for i in range(6)]
     return [
         Check("scorecard", replace(card, odds=tuple(odds)), every_output, people),
-        Check("bands", banded, Output(reasons=1), ages),
-        Check("cutoffs", outside._fitted, Output(), risks),
-        Check("ties", tied, Output(), keys),
+        Check("bands", banded, OutputOptions(reasons=1), ages),
+        Check("cutoffs", outside._fitted, OutputOptions(), risks),
+        Check("ties", tied, OutputOptions(), keys),
     ]
 
 

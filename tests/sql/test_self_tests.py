@@ -43,7 +43,9 @@ def test_databricks_gets_the_self_test_that_runs_on_spark():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("output", self_tests.Output(reasons=2, probability=True, scale=(1, 1, 1), model_id=True).added)
+@pytest.mark.parametrize(
+    "output", self_tests.OutputOptions(reasons=2, probability=True, scale=(1, 1, 1), model_id=True).added
+)
 def test_every_output_is_compared(other_duck, output):
     sql = stored("duckdb").replace(f'AS "fair_{output}"', f'AS "lost", NULL AS "fair_{output}"')
     assert {row["wrong_output"] for row in other_duck.query(sql)} == {output}

@@ -1,9 +1,9 @@
 """A tour on the packaged example."""
 
 from fairsql._front import api
+from fairsql._front.api import load_example
 from fairsql._front.cli.databases import connected
 from fairsql._front.cli.terminal import grid, say
-from fairsql._front.loading import load_example
 
 _DASHBOARD = """\
 SELECT sex, count(*) AS people,

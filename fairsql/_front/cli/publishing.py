@@ -6,17 +6,17 @@ from typing import Annotated, Any
 import typer
 
 from fairsql._engines.outputs import SCORE_FILES
+from fairsql._front.api import import_file
 from fairsql._front.cli.arguments import TableFlags, model_named, require_safe, source
 from fairsql._front.cli.databases import connected
 from fairsql._front.cli.flags import Db, Json, ModelName, RequiredDb, Table, with_flags
 from fairsql._front.cli.terminal import present, say_sql
-from fairsql._front.loading import import_file
 from fairsql._front.registry import Registry
 from fairsql._jobs.publish import BatchOptions, ViewOptions
 from fairsql._model import options as declare
 from fairsql._model.errors import FairSQLError
-from fairsql._scoring.output import Output
-from fairsql._scoring.score import DialectOptions
+from fairsql._scoring.output import OutputOptions
+from fairsql._scoring.query import DialectOptions
 from fairsql._tables.csv.options import FileOptions
 
 
@@ -37,7 +37,7 @@ def show(
     present(found.scorecard if scorecard else found, json)
 
 
-@with_flags(DialectOptions, Output, TableFlags)
+@with_flags(DialectOptions, OutputOptions, TableFlags)
 def sql(
     model: ModelName,
     table: Annotated[str, typer.Argument(metavar="TABLE", help="The table that the query reads; it is not opened.")],

@@ -6,18 +6,18 @@ from typing import Annotated, Any
 
 import typer
 
-from fairsql._auditing.gates import AuditGates, failures
-from fairsql._auditing.options import AuditOptions, GroupOptions, SliceOptions
-from fairsql._auditing.thresholds import Thresholds
+from fairsql._audit.gates import AuditGates, failures
+from fairsql._audit.options import AuditOptions, GroupOptions, SliceOptions
+from fairsql._drift.changes import Thresholds
 from fairsql._engines.spreadsheets import require_excel
-from fairsql._front import audit_api
+from fairsql._front import api
 from fairsql._front.audit import Audit
-from fairsql._front.audit_saving import ENDINGS
 from fairsql._front.cli.arguments import TableFlags, model_named, require_safe, source
 from fairsql._front.cli.databases import connected
 from fairsql._front.cli.flags import Db, Json, ModelName, Table, flag_of, with_flags
 from fairsql._front.cli.terminal import in_flags, note, plain, present
 from fairsql._front.report import require_extra
+from fairsql._front.results.audit_workbook import ENDINGS
 from fairsql._model.errors import FairSQLError, GateError
 
 _REPORT = typer.Option("--output", "-o", metavar="FILE", help="Write an HTML report here.")
@@ -52,7 +52,7 @@ def audit(
     if output is not None and not output.lower().endswith(".csv"):
         (require_excel if as_tables else require_extra)()
     with connected(db) as con:
-        auditing = model_named(con, model[0], db).audit if model else audit_api.audit
+        auditing = model_named(con, model[0], db).audit if model else api.audit
         found = auditing(con, rows, **options)
     problems = list(_failures(found, gates))
     present(found, json, ok=not problems, problems=[in_flags(problem) for problem in problems])

@@ -16,7 +16,7 @@ import typer.main
 
 from fairsql._front.audit import Audit
 from fairsql._front.cli.flags import FLAGS, flag_of
-from fairsql._front.display import Grid, as_text, escaped
+from fairsql._front.results.display import Grid, as_text, escaped
 from fairsql._model.errors import FairSQLError
 from fairsql._model.options import Form
 

@@ -15,7 +15,7 @@ from fairsql._front.registry import Registry
 from fairsql._front.report import require_extra
 from fairsql._jobs.alternatives import SET_BY_THE_SEARCH
 from fairsql._jobs.calibrate import CalibrateOptions
-from fairsql._jobs.cross_validate import Folds, Methods
+from fairsql._jobs.cross_validate import CompareOptions, FoldOptions
 from fairsql._jobs.methods import FitOptions
 from fairsql._model.errors import FairSQLError
 
@@ -43,7 +43,7 @@ def calibrate(
     _make(lambda con: api.calibrate(con, rows, **options), output, register, db, json)
 
 
-@with_flags(TableFlags, Methods, Folds, FitOptions, without=("method",))
+@with_flags(TableFlags, CompareOptions, FoldOptions, FitOptions, without=("method",))
 def compare(table: Table, db: Db = None, json: Json = False, **options: Any) -> None:
     """Cross-validate methods on the same folds, for accuracy and fairness."""
     rows = source(table, db, options)
@@ -51,7 +51,7 @@ def compare(table: Table, db: Db = None, json: Json = False, **options: Any) -> 
         present(api.compare(con, rows, **options), json)
 
 
-@with_flags(TableFlags, Folds, FitOptions, without=SET_BY_THE_SEARCH)
+@with_flags(TableFlags, FoldOptions, FitOptions, without=SET_BY_THE_SEARCH)
 def alternatives(
     table: Table,
     output: Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the HTML record.")] = None,

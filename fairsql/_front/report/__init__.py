@@ -3,8 +3,8 @@
 import os
 from importlib.util import find_spec
 
-from fairsql._front.audit_figures import AuditFigures
-from fairsql._front.check_figures import CheckFigures
+from fairsql._front.results.audit_figures import AuditFigures
+from fairsql._front.results.check_figures import CheckFigures
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted
 from fairsql._tables.source import Source

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fairsql._front import alternatives_summary as summary
-from fairsql._front.display import Block, Facts, Grid, count, figure
-from fairsql._front.drivers import driver_blocks
-from fairsql._front.report import alternatives_chart
+from fairsql._front.report.charts import trade_off
 from fairsql._front.report.pages import Page
 from fairsql._front.report.parts import Chart, Section
-from fairsql._front.summary import model_facts
-from fairsql._jobs.alternatives import Candidate, Found
+from fairsql._front.results import alternatives_text as summary
+from fairsql._front.results.display import Block, Facts, Grid, count, figure
+from fairsql._front.results.model_text import driver_blocks, model_facts
+from fairsql._jobs.alternatives import Candidate, SearchResult
 from fairsql._model.arrays import UNKNOWN, YES
 
 _MOST_DRIVERS = 10
@@ -28,7 +27,7 @@ _LIMITS = (
 )
 
 
-def alternatives_page(found: Found, candidates: pa.Table) -> Page:
+def alternatives_page(found: SearchResult, candidates: pa.Table) -> Page:
     baseline = found.candidates[0]
     return Page(
         title=summary.title(found),
@@ -60,14 +59,14 @@ def _in_figures(rows: list[dict[str, Any]]) -> list[str]:
     return said
 
 
-def trade_off_section(found: Found, candidates: pa.Table) -> Section:
+def trade_off_section(found: SearchResult, candidates: pa.Table) -> Section:
     trade: list[Block | Chart] = [summary.candidate_grid(found, candidates)]
     if drawn := [row for row in candidates.to_pylist() if None not in (row["accuracy_low"], row["impact_ratio_low"])]:
         caption = (
             "Held-out accuracy against the impact ratio, with 95% intervals. With several sensitive columns, the ratio "
             "is the lowest of theirs. Blue candidates are clearly fairer than the baseline, and grey ones are not."
         )
-        trade.insert(0, Chart(alternatives_chart.trade_off(drawn), caption))
+        trade.insert(0, Chart(trade_off(drawn), caption))
     paired = (
         "A candidate is beaten on both when another is better in accuracy or impact ratio, and no worse in the other. "
         "The changes below compare decisions on the same rows, and their 95% intervals allow for the number of "
@@ -76,7 +75,7 @@ def trade_off_section(found: Found, candidates: pa.Table) -> Section:
     return Section("The trade-off", [*trade, paired, summary.change_grid(found.candidates[1:])])
 
 
-def _change_grid(found: Found) -> Grid:
+def _change_grid(found: SearchResult) -> Grid:
     baseline, *others = found.candidates
     rows = [[own.name, *row] for own in others for row in _changes(baseline, own)]
     return Grid(["candidate", "group", "rows", "gain", "lose", "baseline's rate", "its rate"], rows, 2)
@@ -95,7 +94,7 @@ def _changes(baseline: Candidate, own: Candidate) -> list[list[str]]:
     return rows
 
 
-def _tried(found: Found) -> Grid:
+def _tried(found: SearchResult) -> Grid:
     rows = [[own.name, _described(own), own.fitted.rule.id] for own in found.candidates]
     return Grid(
         ["candidate", "what it is", "id on all rows"], rows + [[*each, "-"] for each in found.failed.items()], 3
@@ -108,7 +107,7 @@ def _described(own: Candidate) -> str:
     return f"One card of {len(own.fitted.rule.features):,} features and one cutoff, with nothing held equal."
 
 
-def _facts(found: Found) -> list[tuple[str, str]]:
+def _facts(found: SearchResult) -> list[tuple[str, str]]:
     fitted, folds = found.candidates[0].fitted, found.folds
     split = f"{folds.folds}, with seed {folds.seed}, by {folds.fold_by or 'the content of each row'}"
     facts = [("rows", f"{fitted.rows:,} of {fitted.source}"), ("folds", split), *model_facts(fitted)]

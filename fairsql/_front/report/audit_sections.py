@@ -7,11 +7,14 @@ from datetime import date
 
 import numpy as np
 
-from fairsql._auditing.intervals import BELOW, FOUR_FIFTHS, NOT_BELOW, TOO_FEW, wilson
-from fairsql._auditing.slicing import Slices
-from fairsql._auditing.standing import Standing
-from fairsql._front.audit_figures import AuditFigures
-from fairsql._front.audit_summary import (
+from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.slices import Slices
+from fairsql._audit.statistics import BELOW, FOUR_FIFTHS, NOT_BELOW, TOO_FEW, wilson
+from fairsql._front.report import charts
+from fairsql._front.report.charts import MOST_LINES, over_time, roc_and_bands
+from fairsql._front.report.parts import FEWEST_SHOWN, Cards, Chart, Section
+from fairsql._front.results.audit_figures import AuditFigures
+from fairsql._front.results.audit_text import (
     audit_facts,
     detail_grids,
     error_grid,
@@ -20,9 +23,7 @@ from fairsql._front.audit_summary import (
     rate_name,
     slice_grid,
 )
-from fairsql._front.display import Block, Facts, Grid, count, figure
-from fairsql._front.report import charts, curves
-from fairsql._front.report.parts import FEWEST_SHOWN, Cards, Chart, Section
+from fairsql._front.results.display import Block, Facts, Grid, count, figure
 
 _ROWS_PER_CHART = 30  # which keeps a chart within a printed page
 _FEW_SLICES = 40
@@ -64,9 +65,9 @@ def _names(audit: AuditFigures) -> str:
 
 
 def _rates(audit: AuditFigures) -> list[Block | Chart | Cards]:
-    rows, groups, standing = audit.groups.to_pylist(), audit._outcomes.groups, audit._standing
+    rows, groups, comparison = audit.groups.to_pylist(), audit._outcomes.groups, audit._standing
     names = [groups.show(group) for group in range(len(groups))]
-    line = None if standing.reference is None else FOUR_FIFTHS * rows[standing.reference]["selection_rate"]
+    line = None if comparison.reference is None else FOUR_FIFTHS * rows[comparison.reference]["selection_rate"]
     rate = rate_name(audit)
     caption = f"Each group's {rate}, with its 95% interval."
     drawn = [
@@ -74,7 +75,7 @@ def _rates(audit: AuditFigures) -> list[Block | Chart | Cards]:
         for i in range(0, len(rows) if audit.selection_rate is not None else 0, _ROWS_PER_CHART)
     ]
     note = (
-        f"The ratio is a group's rate over {'that of the reference' if standing.named else 'the highest'}, and the "
+        f"The ratio is a group's rate over {'that of the reference' if comparison.named else 'the highest'}, and the "
         "shortfall is how many people it lacks to match that rate."
     )
     if audit._outcomes.scoring:
@@ -116,12 +117,12 @@ def _over_time(audit: AuditFigures, slices: Slices) -> Iterator[Block | Chart]:
         for start, sliced in zip(starts, own.sliced, strict=True):
             if isinstance(start, date):
                 counts[point[start]] += sliced
-        standings = [Standing(own.groups, counts[period], own.scope) for period in periods]
-        selected, decided = np.array([standing.selection for standing in standings]).swapaxes(0, 1)
+        standings = [GroupComparison(own.groups, counts[period], own.scope) for period in periods]
+        selected, decided = np.array([comparison.selection for comparison in standings]).swapaxes(0, 1)
         series = np.stack([selected / np.where(decided > 0, decided, np.nan), *wilson((selected, decided))], axis=2)
         ratio = np.array([[s.ratio, *(s.ratio_interval or (None, None))] for s in standings], dtype=float)
         shown = _largest(part)
-        drawn = curves.over_time(
+        drawn = over_time(
             [labels[period] for period in periods],
             np.array([period.toordinal() for period in periods], dtype=float),
             {own.groups.show(group): series[:, group] for group in shown},
@@ -137,8 +138,8 @@ def _over_time(audit: AuditFigures, slices: Slices) -> Iterator[Block | Chart]:
 
 
 def _largest(audit: AuditFigures) -> list[int]:
-    standing = audit._standing
-    return sorted(sorted(standing.compared, key=lambda group: -standing.selection[1][group])[: curves.MOST_LINES])
+    comparison = audit._standing
+    return sorted(sorted(comparison.compared, key=lambda group: -comparison.selection[1][group])[:MOST_LINES])
 
 
 def _ranking(audit: AuditFigures) -> list[Block | Chart | Cards]:
@@ -164,4 +165,4 @@ def _ranking(audit: AuditFigures) -> list[Block | Chart | Cards]:
         for row in bands.to_pylist()
     ]
     header = ["band", "from", "to", "rows", "labelled", "favorable", rate_name(audit)]
-    return [text, Chart(curves.roc_and_bands(overall.steps, groups), caption), Grid(header, lines)]
+    return [text, Chart(roc_and_bands(overall.steps, groups), caption), Grid(header, lines)]

@@ -1,29 +1,43 @@
-"""Charts of bars and intervals. Shape or position repeats whatever colour says."""
+"""The charts of a report. Shape or position repeats whatever colour says."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, groupby
 from typing import Any
 
 import numpy as np
 
-from fairsql._auditing.intervals import BELOW, NOT_BELOW, TOO_FEW
-from fairsql._front.report.axes import Axis, Plot, padded, whole_plot
-from fairsql._front.report.svg import (
+from fairsql._audit.ranking import Steps
+from fairsql._audit.statistics import BELOW, FOUR_FIFTHS, NOT_BELOW, TOO_FEW, wilson
+from fairsql._front.report.drawing import (
     BLUE,
+    DASH_DOT,
     DASHED,
+    DOTTED,
     GREY,
     INK,
     LINE,
     PALE,
     VERMILION,
     WIDTH,
+    Axis,
     Canvas,
     Pen,
+    Plot,
+    key_width,
+    padded,
     shortened,
     text_width,
+    whole_plot,
 )
+from fairsql._jobs.review import Tradeoff
 from fairsql._model.arrays import Floats
+
+_BARS = 40
+_ROW, _PANEL = 22, 68  # pixels high
+_MARKERS = ("diamond", "circle", "up", "square", "down", "left", "right", "plus")
+
 
 LIMIT = Pen(INK, 1.2, DASHED)
 _VERDICTS = {
@@ -32,8 +46,6 @@ _VERDICTS = {
     TOO_FEW: Pen(GREY, marker="square", hollow=True),
     None: Pen(PALE, marker="cross"),
 }
-_BARS = 40
-_ROW, _PANEL = 22, 68  # pixels high
 
 
 @dataclass(frozen=True)
@@ -135,3 +147,107 @@ def _bar(plot: Plot, row: int, value: float, label: str, colour: str) -> None:
     plot.area([0, value, value, 0], [0.31 - row] * 2 + [-0.31 - row] * 2, colour)
     x, y = plot.at(value, -row)
     plot.canvas.text(x + (4 if value >= 0 else -4), y, label, "start" if value >= 0 else "end")
+
+
+_PENS = [
+    Pen(BLUE, 1.7, "none", "circle", 2.7),
+    Pen(VERMILION, 1.7, DASHED, "square", 2.7),
+    Pen("#009e73", 1.7, DASH_DOT, "up", 2.7),
+    Pen("#cc79a7", 1.7, DOTTED, "diamond", 2.7),
+    Pen("#e69f00", 1.7, "none", "down", 2.7),
+    Pen(GREY, 1.7, DASHED, "plus", 2.7),
+]
+MOST_LINES = len(_PENS)
+
+Series = Floats  # by period: the figure, and its interval's low and high end; NaN where it is undefined
+
+
+def over_time(periods: Sequence[str], places: Floats, rates: Mapping[str, Series], ratio: Series, rate: str) -> str:
+    """`places` are the periods' days, so that a period with no rows leaves its space."""
+    canvas, every = Canvas(), math.ceil(len(periods) / (7 if len(periods[0]) > 8 else 9))
+    canvas.legend([*zip(map(shortened, rates), _PENS, strict=False)])
+    x = Axis(*padded(places - places[0]), [*zip(places - places[0], periods, strict=True)][::every], grid=False)
+    highest = max((np.nan_to_num(series).max() for series in rates.values()), default=0)
+    upper = Axis.of(0, 1.05 * highest, rate, most=6, percent=True)
+    lower = Axis.of(0, 1.05 * max(1, np.nan_to_num(ratio[:, 0]).max()), "impact ratio", most=6)
+    across = max(upper.room, lower.room), WIDTH - LINE
+    above = Plot(canvas, replace(x, ticks=()), upper, across, canvas.take(230))
+    canvas.take(LINE)
+    below = Plot(canvas, x, lower, across, canvas.take(150))
+    canvas.take(1.4 * LINE)
+    for series, pen in zip(rates.values(), _PENS, strict=False):
+        _line(above, places - places[0], series, pen)
+    below.horizontal(FOUR_FIFTHS, Pen(VERMILION, 1.2, DASHED))
+    _line(below, places - places[0], ratio, replace(_PENS[0], colour=INK))
+    return canvas.markup()
+
+
+def _line(plot: Plot, places: Floats, series: Series, pen: Pen) -> None:
+    value, low, high = series.T
+    for undefined, run in groupby(range(len(places)), np.isnan(low + high).__getitem__):
+        if not undefined:
+            own = list(run)
+            plot.area(places[own + own[::-1]], [*low[own], *high[own[::-1]]], pen.colour, 0.14)
+            for i in own:
+                plot.line([places[i]] * 2, [low[i], high[i]], Pen(pen.colour, 1.3, opacity=0.35))
+    plot.line(places, value, pen)
+
+
+def roc_and_bands(overall: Steps, groups: Mapping[str, Steps]) -> str:
+    canvas, bands = Canvas(), overall.bands
+    pens = [Pen(INK, 2.6), *(Pen(pen.colour, 1.5, pen.dashes) for pen in _PENS)]
+    canvas.legend([*zip(["all rows", *map(shortened, groups)], pens, strict=False)], flush_left=True)
+    canvas.take(LINE)
+    down, y = canvas.take(300), Axis.of(0, 1.01, "true-positive rate", percent=True)
+    canvas.take(2.2 * LINE)
+
+    left = Plot(canvas, Axis.of(0, 1, "false-positive rate", percent=True), y, (y.room, WIDTH / 2 - LINE), down)
+    left.heading("ROC curve")
+    left.line([0, 1], [0, 1], Pen(GREY, 0.8))
+    for steps, pen in zip([overall, *groups.values()], pens, strict=False):
+        left.line(*steps.roc, pen)
+
+    share = bands["favorable"], bands["favorable"] + bands["unfavorable"]
+    series = np.column_stack([share[0] / np.where(share[1] > 0, share[1], np.nan), *wilson(share)])
+    places = np.arange(1.0, len(series) + 1)
+    x = Axis(0.5, len(series) + 0.5, [(band, f"{band:.0f}") for band in places], "band of score, worst first")
+    right = Plot(canvas, x, replace(y, title=""), (WIDTH / 2 + y.room, WIDTH - LINE), down)
+    right.heading("Share of favorable labels")
+    _line(right, places, series, _PENS[0])
+    return canvas.markup()
+
+
+def accuracy_against_gap(found: Tradeoff) -> str:
+    canvas, own = Canvas(), Pen(VERMILION, marker="diamond", radius=4.5)
+    canvas.legend([("the most accurate cutoffs", _PENS[0]), ("this model", own)])
+    gaps, accuracies = zip(found.model, *found.frontier, strict=True)
+    x = Axis.of(*padded(gaps), f"gap in {found.measure.name}s", percent=True)
+    plot = whole_plot(canvas, x, Axis.of(*padded(accuracies), "accuracy", most=6, percent=True), 210)
+    plot.line(gaps[1:], accuracies[1:], _PENS[0])
+    plot.line(gaps[:1], accuracies[:1], own)
+    return canvas.markup()
+
+
+def trade_off(rows: Sequence[dict[str, Any]]) -> str:
+    """`rows` are those of the candidates' table."""
+    canvas, keys = Canvas(), []
+    for row, marker in zip(rows, cycle(_MARKERS)):
+        colour = VERMILION if row is rows[0] else BLUE if row["clearly_fairer"] else GREY
+        keys.append((shortened(row["name"]), Pen(colour, marker=marker, radius=4.5)))
+    keys.append(("four fifths", LIMIT))
+    ratios, accuracies = (
+        [row[f"{name}_{end}"] for row in rows for end in ("low", "high")] for name in ("impact_ratio", "accuracy")
+    )
+    x = Axis.of(*padded([*ratios, FOUR_FIFTHS]), "impact ratio", most=10)
+    y = Axis.of(*padded(accuracies), "accuracy", percent=True)
+    right = WIDTH - max(map(key_width, keys))
+    plot = whole_plot(canvas, x, y, max(280, LINE * len(keys)), right)
+    plot.vertical(FOUR_FIFTHS, LIMIT)
+    for row, (_, pen) in zip(rows, keys, strict=False):
+        ratio, accuracy, thin = row["impact_ratio"], row["accuracy"], Pen(pen.colour, 1.3)
+        plot.line([row["impact_ratio_low"], row["impact_ratio_high"]], [accuracy] * 2, thin)
+        plot.line([ratio] * 2, [row["accuracy_low"], row["accuracy_high"]], thin)
+        plot.line([ratio], [accuracy], pen)
+    for i, key in enumerate(keys):
+        canvas.key(right, plot.top + LINE * (i + 0.5), key)
+    return canvas.markup()

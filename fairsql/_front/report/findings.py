@@ -1,10 +1,10 @@
 """What a report says first, in plain words."""
 
-from fairsql._auditing.intervals import ALPHA, BELOW, NOT_BELOW, TOO_FEW
-from fairsql._front.audit_figures import AuditFigures
-from fairsql._front.audit_summary import CAVEATS, left_out, rate_name
-from fairsql._front.check_figures import CheckFigures
-from fairsql._front.display import count
+from fairsql._audit.statistics import ALPHA, BELOW, NOT_BELOW, TOO_FEW
+from fairsql._front.results.audit_figures import AuditFigures
+from fairsql._front.results.audit_text import CAVEATS, left_out, rate_name
+from fairsql._front.results.check_figures import CheckFigures
+from fairsql._front.results.display import count
 from fairsql._model.errors import listing
 from fairsql._model.fitted import Fitted
 
@@ -17,22 +17,22 @@ def headline(audit: AuditFigures) -> str:
 
 
 def _verdict(audit: AuditFigures) -> str:
-    standing = audit._standing
+    comparison = audit._standing
     if audit.selection_rate is None:
         return "No row has a decision, so there is nothing to compare."
     if audit.parity_gap is None:
-        few = "Only one" if standing.compared else "No"
+        few = "Only one" if comparison.compared else "No"
         return f"{few} group has decisions that count, so there is nothing to compare."
-    if audit.impact_ratio is None or standing.reference is None:
-        return f"Nobody{' in the reference' if standing.named else ''} is selected, so the groups cannot be compared."
+    if audit.impact_ratio is None or comparison.reference is None:
+        return f"Nobody{' in the reference' if comparison.named else ''} is selected, so the groups cannot be compared."
     base = f"the highest {rate_name(audit)}"
-    if standing.named:
-        base = f"the {rate_name(audit)} of {standing.groups.show(standing.reference)!r}"
+    if comparison.named:
+        base = f"the {rate_name(audit)} of {comparison.groups.show(comparison.reference)!r}"
     if audit.four_fifths == BELOW:
         return f"Below four fifths of {base}: {_groups(audit, BELOW)}."
     if audit.four_fifths == NOT_BELOW:
-        return f"Every group{' that is compared' if any(standing.set_aside) else ''} reaches four fifths of {base}."
-    few = "decisions" if standing.undecided else "rows"
+        return f"Every group{' that is compared' if any(comparison.set_aside) else ''} reaches four fifths of {base}."
+    few = "decisions" if comparison.undecided else "rows"
     return f"There are too few {few} to tell whether every group reaches four fifths of {base}."
 
 

@@ -7,17 +7,17 @@ from functools import cache
 
 import jinja2
 
-from fairsql._auditing.model_audit import direction
-from fairsql._auditing.review import review
-from fairsql._auditing.thresholds import Thresholds
+from fairsql._audit.model_audit import direction
+from fairsql._drift.changes import Thresholds
 from fairsql._engines.local_files import replacing
-from fairsql._front.audit_figures import AuditFigures
-from fairsql._front.audit_summary import CAVEATS
-from fairsql._front.check_figures import CheckFigures
-from fairsql._front.display import Facts, escaped
 from fairsql._front.report import findings, sections
 from fairsql._front.report.sections import Section
-from fairsql._front.summary import model_facts
+from fairsql._front.results.audit_figures import AuditFigures
+from fairsql._front.results.audit_text import CAVEATS
+from fairsql._front.results.check_figures import CheckFigures
+from fairsql._front.results.display import Facts, escaped
+from fairsql._front.results.model_text import model_facts
+from fairsql._jobs.review import review
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import texts
 from fairsql._tables.source import Source

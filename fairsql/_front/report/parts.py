@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairsql._front.display import Block, Grid
+from fairsql._front.results.display import Block, Grid
 
 FEWEST_SHOWN = 10  # fewer rows than this could show one person's score or value
 

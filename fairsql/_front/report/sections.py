@@ -1,9 +1,14 @@
 """The sections that pages and notebooks choose from."""
 
 from fairsql._front.report.audit_sections import appendix, audit_sections, figure_section
-from fairsql._front.report.model_sections import drift_section, driver_sections, score_section, tradeoff_section
+from fairsql._front.report.model_sections import (
+    drift_section,
+    driver_sections,
+    score_section,
+    scorecard_section,
+    tradeoff_section,
+)
 from fairsql._front.report.parts import Section
-from fairsql._front.report.scorecard_section import scorecard_section
 
 __all__ = [
     "Section",

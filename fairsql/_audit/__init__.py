@@ -1,0 +1,1 @@
+"""From decisions to findings: counts, statistics, ranking and gates."""

@@ -1,0 +1,119 @@
+"""What an audit can be asked, and the scope that follows from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fairsql._audit.comparison import Scope
+from fairsql._model import options as declare
+from fairsql._model.columns import Value, key_of
+from fairsql._model.errors import FairSQLError, listing, suggestion
+from fairsql._model.notes import Note
+from fairsql._model.options import Names
+from fairsql._model.roles import Groups
+from fairsql._roles import vocabulary
+from fairsql._roles.bins_option import BinsArgument, as_list
+from fairsql._roles.inference import RoleOptions, shown
+
+PERIODS = ("day", "week", "month", "quarter", "year")
+
+
+def _check_period(name: str, value: object) -> None:
+    if value is not None:
+        declare.require_choice(name, value, PERIODS)
+
+
+def _check_direction(name: str, value: object) -> None:
+    if value is not None:
+        declare.require_choice(name, value, [True, False])
+
+
+@dataclass(frozen=True)
+class SliceOptions(declare.Options):
+    by: Names | None = declare.columns("Judge each value of these columns too.")
+    period: str | None = declare.option(None, "NAME", f"Cut the dates of --by to a {'|'.join(PERIODS)}.", _check_period)
+
+
+@dataclass(frozen=True)
+class GroupOptions(SliceOptions):
+    """Those that an audit of a model takes too."""
+
+    reference: object = declare.option(
+        None, "[COLUMN=]VALUE", "The group that ratios are against; by default the highest rate.", form="pairs"
+    )
+    unknown: object = declare.option(
+        None, "VALUES", "Groups that, with NULL, are shown but are in no gap or ratio.", form="names"
+    )
+    min_share: float | None = declare.share("Smaller groups are shown but are in no gap or ratio.")
+    bins: BinsArgument | None = declare.option(
+        None, "COLUMN=CUTS", "Make groups of a numeric column, as in age=40.", form="pairs"
+    )
+    control: Names | None = declare.columns("Also compare the groups within each value of these columns.")
+
+
+@dataclass(frozen=True)
+class AuditOptions(RoleOptions, GroupOptions):
+    favorable: object = declare.option(None, "VALUE", "A label that is good for a person; repeatable.", form="values")
+    decision: str | None = declare.column("The decisions to audit, when there is no MODEL.")
+    selected: object = declare.option(None, "VALUE", "A favorable value of the decision; repeatable.", form="values")
+    score: str | None = declare.column("A score to audit, with or without a decision.")
+    higher_is_better: bool | None = declare.option(
+        None, "yes|no", "Whether a higher score is good for a person.", _check_direction, form="yes or no"
+    )
+
+    def require_sense(self) -> None:
+        if self.decision is None and self.score is None:
+            raise FairSQLError("An audit needs decision= or score=, or both.")
+        if self.target is None and self.favorable is not None:
+            raise FairSQLError(
+                "favorable= says which label is favorable, so it needs target=. For decisions, use selected=."
+            )
+        if self.decision is None and self.selected is not None:
+            raise FairSQLError("selected= names values of the decision, so it needs decision=.")
+        if self.score is None and self.higher_is_better is not None:
+            raise FairSQLError("higher_is_better= is about a score, so it needs score=.")
+
+
+def scope_of(groups: Groups, options: GroupOptions) -> tuple[Scope, list[Note]]:
+    unknown: dict[str, frozenset[Value]] = {}
+    notes = []
+    if options.unknown is not None:
+        given = [value for value in as_list(options.unknown) if value is not None]
+        found = [[_key(groups, position, value) for value in given] for position in range(len(groups.columns))]
+        unknown = {name: frozenset([None, *own]) for name, own in zip(groups.names, found, strict=True)}
+        if absent := [value for i, value in enumerate(given) if all(own[i] is None for own in found)]:
+            notes.append(Note("unknown", f"No group is {listing(absent)}, which unknown= lists."))
+    return Scope(unknown, options.min_share, _reference(groups, options.reference, unknown)), notes
+
+
+def _key(groups: Groups, position: int, given: object) -> Value:
+    """The key of the value that the caller means, or None if the column lacks it."""
+    values: list[Value] = [value for value in groups.bins(position).values if value is not None]
+    column = groups.columns[position]
+    if column.bands:  # a band goes by its name, never by its number
+        return next((value for value in values if column.show(value) == key_of(str(given))), None)
+    index = vocabulary.matching(given, column, values)
+    return None if index is None else key_of(values[index])
+
+
+def _reference(groups: Groups, given: object, unknown: Mapping[str, frozenset[Value]]) -> dict[str, Value]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping) and len(groups.columns) > 1:
+        raise FairSQLError(
+            "With several sensitive columns, reference= must name the column too, as in "
+            f"reference={ {groups.names[0]: groups.native(0)[0]}!r}."
+        )
+    keys: dict[str, Value] = {}
+    positions = {name.lower(): position for position, name in enumerate(groups.names)}
+    for name, value in given.items() if isinstance(given, Mapping) else [(groups.names[0], given)]:
+        if (position := positions.get(str(name).lower())) is None:
+            hint = suggestion(str(name), groups.names)
+            raise FairSQLError(f"reference= names {name!r}, which is not a sensitive column of this audit.{hint}")
+        column = groups.columns[position]
+        if (key := _key(groups, position, value)) is None:
+            values = shown(column, groups.bins(position).values)
+            raise FairSQLError(f"reference= names {value!r}, which is not among those of {column.name!r}: {values}.")
+        if key in unknown.get(column.name, ()):
+            raise FairSQLError(f"{value!r} cannot be both in reference= and in unknown=.")
+        keys[column.name] = key
+    return keys

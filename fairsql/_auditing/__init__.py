@@ -1,1 +1,0 @@
-"""From decisions to findings: metrics, intervals and drift."""

@@ -1,1 +1,0 @@
-"""Rows counted by their score, which both weighing and calibrating ask for."""

@@ -1,1 +1,0 @@
-"""The rules for cutoffs, one to a file."""

@@ -1,0 +1,1 @@
+"""Compare a batch with the rows that a model was fitted on."""

@@ -1,0 +1,1 @@
+"""Screen a table's columns, count the usable ones and choose their bins."""

@@ -1,0 +1,1 @@
+"""The results that public calls return, and how they print."""

@@ -1,0 +1,134 @@
+"""The aggregates behind a model's report, beyond its audit and its check."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairsql._audit import metrics
+from fairsql._audit.model_audit import FITTED_ROWS, OTHER_ROWS, Known, audit_model
+from fairsql._audit.outcomes import Outcomes
+from fairsql._counting.rows import small_groups
+from fairsql._cutoffs.constraints import CONSTRAINTS
+from fairsql._cutoffs.tolerance import cutoffs_within
+from fairsql._drift.counts import BatchCounts, DecisionCrosstab, batch_of, count_decided
+from fairsql._model.arrays import UNKNOWN, Ints
+from fairsql._model.fitted import Fitted
+from fairsql._model.notes import Note
+from fairsql._model.roles import Target
+from fairsql._model.rule import POINTS_PER_NAT, Cut, Rule
+from fairsql._scores.curves import CutoffCurve
+from fairsql._scores.distribution import Scores
+from fairsql._scores.histogram import Histogram, Margins, RateMetric, Tally
+from fairsql._scores.points import scores_of_rule
+from fairsql._tables.source import Source
+
+_STEPS = (0.02, 0.1, 0.2, 0.35, 0.5, 0.75)  # shares of the gap that the most accurate cutoffs leave
+
+
+Point = tuple[float, float]  # a gap and an accuracy
+
+
+@dataclass(frozen=True)
+class Tradeoff:
+    model: Point
+    frontier: list[Point]  # by rising gap
+    rate: float  # the overall selection rate that all points hold
+    groups: int
+    measure: RateMetric  # what the gap is in
+
+
+def tradeoff(histograms: list[Histogram], tally: Tally, measure: RateMetric) -> Tradeoff:
+    """`tally` is the model's own."""
+    curves = [CutoffCurve.of(histogram, measure) for histogram in histograms]
+    totals, rate = tally.totals, tally.rate
+
+    def point(selected: Ints) -> Point:
+        own = Tally(totals - selected, selected)
+        return own.gap(measure), own.accuracy
+
+    def best(tolerance: float) -> Ints:
+        choices = cutoffs_within(curves, tolerance, rate)
+        return np.array([own.at_least(choice.cutoff) for own, choice in zip(histograms, choices, strict=True)])
+
+    free = best(1.0)
+    found = [free, *(best(step * point(free)[0]) for step in _STEPS)]
+    # Tied scores may allow a small gap only at quite another rate, such as selecting nobody.
+    held = [selected for selected in found if abs(selected.sum() - free.sum()) <= 0.01 * totals.sum()]
+    return Tradeoff(point(tally.selected), sorted(set(map(point, held))), float(rate), len(curves), measure)
+
+
+@dataclass(frozen=True)
+class Review:
+    batch: BatchCounts
+    outcomes: Outcomes | None  # None when the table lacks the sensitive columns
+    basis: Note  # whether these are the fitted rows
+    scores: dict[int, Histogram]  # by group, with weights in rows' units; a table without groups is group 0
+    unit: int
+    tradeoff: Tradeoff | None
+
+
+def review(source: Source, fitted: Fitted) -> Review:
+    decided = count_decided(source, fitted)
+    any_decision = bool(decided.counted.values(decided.decision))
+    target = _target(decided)
+    rows = decided.rows(decided.groups, target)
+    scores = scores_of_rule(fitted.rule, rows) if any_decision and rows.count else None
+    histograms = {group: own for group, own in enumerate(scores.histograms() if scores else ()) if len(own.scores)}
+    outcomes = None
+    if decided.groups or not any_decision:
+        margins = _margins(scores, fitted) if scores and target else None
+        outcomes = audit_model(source, fitted, known=Known(decided.counted, decided.decision, margins))
+    batch = batch_of(source, fitted, decided, outcomes.ranking() if outcomes else None)
+    if scores is None:
+        return Review(batch, outcomes, OTHER_ROWS, {}, 1, None)
+    # Cutoffs per group are not a choice that a model which never reads the group has.
+    traded = target and outcomes and not fitted.rule.blind and metrics.agreement(outcomes.counts)[1]
+    curve = _tradeoff(scores, fitted) if traded else None
+    return Review(batch, outcomes, _basis(fitted, batch, outcomes), histograms, scores.rows.unit, curve)
+
+
+def _basis(fitted: Fitted, batch: BatchCounts, outcomes: Outcomes | None) -> Note:
+    """Bin counts are the stronger evidence, where they were taken on the same rows as the cutoffs."""
+    if fitted.bin_rows and not (fitted.unlabelled and fitted.labelled_only):
+        pairs = zip(fitted.bin_rows, batch.bin_rows, strict=True)
+        if all(np.allclose(np.sum(then, axis=0), now[:-2], rtol=1e-12) and not now[-2:].any() for then, now in pairs):
+            return FITTED_ROWS
+        if not fitted.settings.recalibrated:
+            return OTHER_ROWS
+    kinds = {note.kind for note in outcomes.notes} if outcomes else set()
+    return FITTED_ROWS if FITTED_ROWS.kind in kinds else OTHER_ROWS
+
+
+def _target(decided: DecisionCrosstab) -> Target | None:
+    """As the table spells it, if it has both labels."""
+    if not (labels := decided.labels):
+        return None
+    favorable, unfavorable = (next(iter(own), None) for own in (labels.yes, labels.no))
+    return None if favorable is None or unfavorable is None else Target(labels.column, unfavorable, favorable)
+
+
+def _margins(scores: Scores, fitted: Fitted) -> Margins | None:
+    """Where the histograms can rank the decided rows exactly, which saves scoring the table again."""
+    rule, rows = fitted.rule, scores.rows
+    # Another model's scores are counted in buckets, and a blind model also decides rows that are in no group.
+    if rule.score or (rule.blind and rows.left_out) or not rows.totals[:, :UNKNOWN].any():
+        return None
+    cuts = _cuts(rule)
+    return Margins.of(scores.histograms(), cuts, scores.tally(cuts, rule.tie_break), rows.unit, POINTS_PER_NAT)
+
+
+def _cuts(rule: Rule) -> list[Cut]:
+    return [rule.card_of(group).cut for group in range(len(rule.groups))]
+
+
+def _tradeoff(scores: Scores, fitted: Fitted) -> Tradeoff | None:
+    """Over the groups that could have a cutoff of their own."""
+    rule, measure = fitted.rule, CONSTRAINTS[fitted.settings.constraint].measure
+    small = small_groups(scores.totals, scores.rows.unit, None)
+    covered = np.flatnonzero(measure.of(scores.totals)).tolist()
+    own = [group for group in covered if group not in small and not rule.card_of(group).pooled]
+    if len(own) < 2:
+        return None
+    histograms = scores.histograms()
+    tally = scores.tally(_cuts(rule), rule.tie_break)
+    return tradeoff([histograms[group] for group in own], tally.among(own), measure)

@@ -1,0 +1,1 @@
+"""Which column is the target, which are sensitive, and which groups are compared."""

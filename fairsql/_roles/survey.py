@@ -1,0 +1,115 @@
+"""The first pass of a fit: roles, groups and their sizes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from fairsql._counting.crosstab import Crosstab, TooManyValuesError, crosstab, weight_column
+from fairsql._counting.rows import Rows
+from fairsql._counting.spellings import lookalike_groups
+from fairsql._model import options as declare
+from fairsql._model.arrays import UNKNOWN
+from fairsql._model.columns import Column
+from fairsql._model.errors import FairSQLError
+from fairsql._model.notes import Note
+from fairsql._model.roles import MAX_GROUPS, Groups, Target
+from fairsql._roles.bins_option import BinsArgument, with_bands
+from fairsql._roles.inference import (
+    RoleOptions,
+    likely_target,
+    privileged_group,
+    resolve_target,
+    sensitive_columns,
+    target_column,
+)
+from fairsql._tables.source import Source
+
+
+@dataclass(frozen=True)
+class SurveyOptions(RoleOptions):
+    tie_break: str | None = declare.column("A unique key that splits the rows on a cutoff.")
+    bins: BinsArgument | None = declare.option(
+        None,
+        "COLUMN=BINS",
+        "Your own bins, as in age=25,40 or 'state=CA,OR;NY'. On a numeric sensitive column they make the groups.",
+        form="pairs",
+    )
+
+
+@dataclass(frozen=True)
+class Roles:
+    groups: Groups
+    target: Target | None
+    privileged: int | None
+    weight: Column | None
+    tie_break: Column | None
+    unlabelled: int  # rows, unweighted
+    inferred: tuple[str, ...]
+    notes: tuple[Note, ...]
+
+    @property
+    def columns(self) -> list[Column]:
+        """The columns that have a role, and so are no features."""
+        named = (self.target and self.target.column, self.weight, self.tie_break)
+        return [*self.groups.columns, *(column for column in named if column)]
+
+
+def survey(
+    source: Source, options: SurveyOptions, *, labelled: bool = True, taken: Sequence[Column] = ()
+) -> tuple[Roles, Rows]:
+    sensitive = with_bands(source, sensitive_columns(source, options.sensitive), options.bins)
+    weight = weight_column(source, options.weight)
+    tie_break = _tie_break_column(source, options.tie_break)
+    if labelled:
+        label, counted = _with_labels(source, options.target, sensitive, weight, taken)
+    else:
+        label, counted = None, crosstab(source, sensitive, weight)
+    if tie_break and tie_break.name in [column.name for column in (*sensitive, label) if column]:
+        raise FairSQLError(f"tie_break= needs a unique key, and {tie_break.name!r} is the target or sensitive.")
+
+    counted.require_rows()
+    target, notes, unlabelled = None, list[Note](), 0
+    if label:
+        target, notes = resolve_target(source, label, counted.values(label), options.favorable)
+        unlabelled = int(counted.rows[counted.answers(label, None) == UNKNOWN].sum())
+    groups = counted.groups(sensitive, MAX_GROUPS)
+    if len(groups) < 2:
+        raise FairSQLError(
+            f"{source.name!r} has one group only, {groups.show(0)!r} in {', '.join(groups.names)}, and "
+            "fairness compares two or more. Name another column with sensitive=."
+        )
+    rows = Rows.of(counted, groups, target)
+    privileged = privileged_group(groups, options.privileged, rows.totals[:, :UNKNOWN])
+    found = {"target": target, "favorable": target, "sensitive": groups, "privileged": privileged}
+    inferred = tuple(role for role, value in found.items() if value is not None and role not in options.given)
+    notes += lookalike_groups(groups)
+    return Roles(groups, target, privileged, weight, tie_break, unlabelled, inferred, tuple(notes)), rows
+
+
+def _with_labels(
+    source: Source, target: str | None, sensitive: Sequence[Column], weight: Column | None, taken: Sequence[Column]
+) -> tuple[Column, Crosstab]:
+    taken = [*taken, *sensitive, *([weight] if weight else [])]
+    # The crosstab confirms a likely target, which saves a scan; but not with weights, as it drops rows of weight 0.
+    if target is None and weight is None and (likely := likely_target(source, taken)):
+        with suppress(TooManyValuesError):
+            counted = crosstab(source, [*sensitive, likely], None)
+            if len(counted.values(likely)) == 2:
+                return likely, counted
+    label = target_column(source, target, taken)
+    if label.name in [column.name for column in taken]:
+        raise FairSQLError(f"{label.name!r} cannot be the target and also sensitive, the weight or the score.")
+    return label, crosstab(source, [*sensitive, label], weight)
+
+
+def _tie_break_column(source: Source, name: str | None) -> Column | None:
+    if name is None:
+        return None
+    column = source.column(name, "tie_break=")
+    if column.kind not in ("text", "integer"):
+        raise FairSQLError(
+            f"tie_break= needs a text or integer key, and {name!r} is {source.types.get(column.name)}, "
+            "which engines spell differently. Cast it in a view."
+        )
+    # The key is hashed as text, whichever it is.
+    return Column(column.name, "text")

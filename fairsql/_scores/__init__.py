@@ -1,0 +1,1 @@
+"""Rows counted by their score."""

@@ -1,0 +1,218 @@
+"""The scoring query: one row out for each row in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlglot import exp
+
+from fairsql._counting.rows import GROUP
+from fairsql._engines.outputs import signature
+from fairsql._model import options as declare
+from fairsql._model.columns import TIME_KINDS, Column
+from fairsql._model.errors import FairSQLError
+from fairsql._model.fitted import Fitted
+from fairsql._model.options import names_in
+from fairsql._model.rule import POINTS_PER_NAT, Rule
+from fairsql._scores import points_query as p
+from fairsql._scores.points_query import SCORE
+from fairsql._scoring import statuses
+from fairsql._scoring.output import SUREST, OutputOptions, score_line, spelled_label
+from fairsql._scoring.reasons import ranked_reasons
+from fairsql._sql import names
+from fairsql._sql import syntax as s
+from fairsql._sql.dialects import Dialect, dialect_named
+from fairsql._sql.query import pretty_sql
+from fairsql._sql.stages import Stage, Stages, qualifier, staged
+from fairsql._sql.syntax import RESERVED_PREFIX, Expr, Select
+from fairsql._sql.values import Values
+from fairsql._tables.source import Source
+from fairsql._tables.unopened import unopened
+
+CUTOFF = "_fs_cutoff"
+DECISION = "_fs_decision"
+UNSEEN = "_fs_unseen"
+STATUS = "_fs_status"
+LOG_ODDS = "_fs_log_odds"
+
+
+@dataclass(frozen=True)
+class DialectOptions(declare.Options):
+    dialect: str = declare.option(
+        "duckdb", "NAME", "duckdb (the default), postgres, spark, sqlite, mysql, snowflake and more."
+    )
+    fold_names: bool = declare.switch("For a table created without quotes: upper-case names on Snowflake.")
+
+
+def sql_text(fitted: Fitted, table: object, options: DialectOptions, output: OutputOptions) -> str:
+    """Without a connection, so the table is taken on trust."""
+    dialect = dialect_named(options.dialect)
+    source = unopened(table, dialect)
+    keep = None if output.keep is None else list(names_in("keep", output.keep))
+    output.require_no_clash(keep or [])
+    if reserved := [name for name in keep or [] if name.lower().startswith(RESERVED_PREFIX)]:
+        raise FairSQLError(
+            f"keep= names {reserved[0]!r}, and {RESERVED_PREFIX!r} starts fairsql's own names. Rename it."
+        )
+    query = scoring_query(Values(dialect, source), source.relation, fitted, keep, output)
+    if options.fold_names:
+        query = names.folded(dialect, query)
+    sql = names.with_remarks(dialect, query, pretty_sql(dialect, query))
+    return f"-- {signature(fitted.rule.id, fitted.settings.method)}\n{sql}"
+
+
+def query_for(source: Source, fitted: Fitted, output: OutputOptions) -> Select:
+    return scoring_query(source.values, source.relation, fitted, output.carried(source), output)
+
+
+def scoring_query(
+    values: Values, source: Expr, fitted: Fitted, keep: Sequence[str] | None, output: OutputOptions
+) -> Select:
+    """With `keep=None`, every source column is carried."""
+    output.require_facts(fitted)
+    stages, added = _scoring(replace(values, qualifier=qualifier(values.dialect)), fitted, output)
+    outputs = {output.prefix + name: value for name, value in zip(output.added, added, strict=True)}
+    return staged(values.dialect, source, stages, outputs, keep)
+
+
+def decisions(source: Source, fitted: Fitted, keep: Sequence[Column]) -> tuple[Source, Column]:
+    """Some columns of a source beside the model's decision, and that decision's column."""
+    columns = tuple(dict.fromkeys(keep))
+    prefix = "fair_"
+    while any(column.name.lower().startswith(prefix) for column in columns):
+        prefix += "_"
+    names = list(dict.fromkeys(column.name for column in columns))
+    query = scoring_query(source.values, source.relation, fitted, names, OutputOptions(prefix=prefix))
+    decision = Column(f"{prefix}decision", "boolean")
+    return replace(source, relation=query, columns=(*columns, decision)), decision
+
+
+def _scoring(values: Values, fitted: Fitted, output: OutputOptions) -> tuple[Stages, list[Expr]]:
+    """The helper columns, and the outputs built on them."""
+    rule, cards = fitted.rule, fitted.rule.cards
+    first, values = _read_once(values, rule)
+    if not rule.blind:
+        first[GROUP] = values.group(rule.groups)
+    stages: Stages = {"_fs_read": first} if first else {}
+    cuts = [card.cut for card in cards]
+    totals = {CUTOFF: _by_card(rule, [values.dialect.double(cut.cutoff) for cut in cuts])}
+    if rule.score:
+        totals[SCORE] = p.outside_score(
+            values, (values.negating(rule.score) if rule.lower_is_better else values).value(rule.score)
+        )
+    else:
+        stages["_fs_pointed"], points, totals[UNSEEN] = _points(values, rule)
+        offsets = [p.per_group([card.offset for card in cards])] if any(c.offset for c in cards) else []
+        totals[SCORE] = s.add(points, *offsets)
+    tie_hash = values.tie_hash(rule.tie_break) if rule.tie_break else None
+    stages["_fs_summed"] = totals
+    stages["_fs_decided"] = decided = {
+        DECISION: p.is_selected(s.column(CUTOFF), cuts, tie_hash),
+        STATUS: _status(values, fitted, output.withheld),
+    }
+
+    dialect, decision = values.dialect, s.column(DECISION)
+    if output.withheld:
+        decision = s.case([(s.negate(s.is_in(s.column(STATUS), map(s.string, output.withheld))), decision)])
+    score = dialect.as_double(s.column(SCORE))
+    margin = s.sub(score, s.column(CUTOFF))
+    added = [
+        margin if rule.score else s.div(margin, POINTS_PER_NAT),
+        dialect.as_boolean(decision),
+        _prediction(values, fitted, decision),
+        s.column(STATUS),
+    ]
+    wording = output.wording(fitted)
+    if output.reasons and rule.features:
+        ranking, names = ranked_reasons(values, fitted, wording, output.reasons, s.negate(s.is_null(s.column(CUTOFF))))
+        stages |= {f"_fs_ranked_{i}": stage for i, stage in enumerate(ranking)}
+        added += names
+    else:
+        added += [dialect.as_text(s.node(None))] * output.reasons
+    if output.probability or output.scale is not None:
+        lines = [_line(dialect, odds.intercept, odds.slope / POINTS_PER_NAT, score) for odds in fitted.odds]
+        decided[LOG_ODDS] = _by_card(rule, lines)
+    if output.probability:
+        added.append(_probability(dialect, s.column(LOG_ODDS)))
+    if output.scale is not None:
+        added.append(_line(dialect, *score_line(output.scale), s.column(LOG_ODDS)))
+    if output.model_id:
+        added.append(s.cast(s.string(rule.id), "TEXT"))
+    return stages, added
+
+
+def _by_card(rule: Rule, outputs: Sequence[Expr]) -> Expr:
+    # Picking by group even from a single card leaves an unknown group with NULL.
+    return outputs[0] if rule.blind else s.pick(s.column(GROUP), outputs)
+
+
+def _line(dialect: Dialect, start: float, rise: float, value: Expr) -> Expr:
+    return s.add(dialect.exact_double(start), s.mul(dialect.exact_double(rise), value))
+
+
+def _probability(dialect: Dialect, log_odds: Expr) -> Expr:
+    # Not LEAST and GREATEST, which skip a NULL on some engines.
+    low, high = dialect.exact_double(-SUREST), dialect.exact_double(SUREST)
+    bounded = s.case([(s.lt(log_odds, low), low), (s.gt(log_odds, high), high)], log_odds)
+    return s.div(dialect.exact_double(1), s.add(1, s.call("exp", s.sub(0, bounded))))
+
+
+def _read_once(values: Values, rule: Rule) -> tuple[Stage, Values]:
+    """A stage for the features that take long expressions to read, and a values that uses it."""
+    kinds = {*TIME_KINDS, *(("boolean", "integer", "number") if values.dialect.reads_numbers_once else ())}
+    helpers = {
+        bins.column: f"_fs_value_{i + 1}"
+        for i, bins in enumerate(rule.features)
+        if bins.column.kind in kinds and bins.column not in rule.groups.columns and not values.dictionary_coded
+    }
+    stage = {name: values.value(column) for column, name in helpers.items()}
+    return stage, replace(values, already_read={column: s.column(name) for column, name in helpers.items()})
+
+
+def _points(values: Values, rule: Rule) -> tuple[Stage, Expr, Expr]:
+    """A stage, the sum of points built on it, and whether any value was never seen."""
+    cards = [card.points for card in rule.cards]
+    quick = p.quick_points(values, rule.features, cards) if values.dictionary_coded else None
+    if quick is not None:
+        usual, plain = s.column("_fs_usual"), values.without_dictionary()
+        unseen = s.any_of(*(s.is_null(plain.lookup(bins)) for bins in rule.features))
+        total = s.coalesce(usual, p.total_points(plain, rule.features, cards))
+        return {usual.name: quick}, total, s.case([(s.is_null(usual), unseen)])
+    columns = [s.column(f"_fs_points_{i + 1}") for i in range(len(rule.features))]
+    # Text that is written without a connection is for people to read, so it spells each group's points out.
+    if values.source and values.source.columns and (packed := p.Packed.of(values, cards)):
+        terms, total = packed.terms(rule.features, values.lookup), packed.total_with_unseen(columns)
+    else:
+        terms = [p.feature_points(values, bins, [card[i] for card in cards]) for i, bins in enumerate(rule.features)]
+        total = s.add(*(s.coalesce(term, 0) for term in columns))
+    return {c.name: term for c, term in zip(columns, terms, strict=True)}, total, s.any_of(*map(s.is_null, columns))
+
+
+def _prediction(values: Values, fitted: Fitted, decision: Expr) -> Expr:
+    target = fitted.target
+    if target is None:
+        return decision
+
+    def label(favorable: bool) -> Expr:
+        spelled = spelled_label(target, favorable)
+        if isinstance(spelled, bool):
+            return exp.Boolean(this=spelled)
+        if isinstance(spelled, float):
+            return values.dialect.exact_double(spelled)
+        return s.node(spelled) if isinstance(spelled, int) else values.dialect.text(spelled)
+
+    return s.case([(decision, label(True)), (s.negate(decision), label(False))])
+
+
+def _status(values: Values, fitted: Fitted, withheld: Sequence[str]) -> Expr:
+    rule = fitted.rule
+    pooled = [group for group, card in enumerate(rule.cards) if card.pooled]
+    conditions = {
+        "unknown_group": None if rule.blind else s.is_null(s.column(GROUP)),
+        "missing_score": s.is_null(s.column(SCORE)) if rule.score else None,
+        "mostly_missing": statuses.mostly_missing(values, fitted, s.column(UNSEEN)),
+        "out_of_range": statuses.out_of_range(values, fitted),
+        "pooled_group": s.is_in(s.column(GROUP), pooled) if pooled else None,
+        "unseen_value": s.column(UNSEEN) if rule.features else None,
+    }
+    possible = [status for status in statuses.in_order(withheld) if conditions[status] is not None]
+    return s.case([(conditions[status], s.string(status)) for status in possible], s.string("ok"))
