@@ -15,7 +15,7 @@ from fairsql._cutoffs.tolerance import cutoffs_within
 from fairsql._scores.curves import CutoffCurve
 from fairsql._scores.histogram import Histogram
 from tests.support.expect import may_warn, refused, warns
-from tests.support.fitting import RATE_SLACK, accuracy, applicants, put, rates, scored
+from tests.support.fitting import FINE_BINS, RATE_SLACK, accuracy, applicants, put, rates, scored
 
 seeds, held_rates = st.integers(0, 10**6), st.sampled_from([None, 0.2, 0.5])
 
@@ -106,6 +106,15 @@ def test_per_group_cutoffs_use_the_ratio_that_they_are_given(con, options):
     low, high = np.sort(rates(decisions, columns["sex"]))
     assert low / high >= 0.8
     assert accuracy(decisions, columns) > accuracy(equal, columns)
+
+
+@pytest.mark.parametrize("options", [{}, {"tie_break": "id"}, {"rate": "best"}], ids=str)
+def test_per_group_cutoffs_do_not_overshoot_their_ratio(con, options):
+    """The labels' own ratio is far lower, so the most accurate cutoffs lie just above the limit."""
+    columns = put(con, applicants())
+    model = fairsql.fit(con, "t", min_impact_ratio=0.7, bins=FINE_BINS, **options)
+    low, high = np.sort(rates(scored(con, model), columns["sex"]))
+    assert 0.7 <= low / high < 0.75
 
 
 def test_a_ratio_that_ties_forbid_is_an_error(con):

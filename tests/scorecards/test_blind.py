@@ -6,7 +6,7 @@ import pytest
 import fairsql
 from fairsql._scorecards import blind_search as blind_many
 from tests.support.expect import may_warn, refused, warns
-from tests.support.fitting import accuracy, applicants, people, points_of, put, rates, scored
+from tests.support.fitting import FINE_BINS, accuracy, applicants, people, points_of, put, rates, scored
 
 
 @may_warn("Balancing has turned")
@@ -60,6 +60,19 @@ def test_each_column_is_balanced_by_itself(con, method, rate):
     assert np.divide(*np.sort(rates(free, columns["sex"]))) < 0.6
     assert rate == "best" or decisions.mean() == pytest.approx(rate, abs=0.005)
     assert "race" not in model.sql("t")
+
+
+@may_warn("Balancing has turned")
+@pytest.mark.slow_except("0.3-affnb", "best-afflr")
+@pytest.mark.parametrize("method", ["affnb", "afflr"])
+@pytest.mark.parametrize("rate", [0.3, "best"])
+def test_a_blind_search_does_not_overshoot_its_ratio(con, method, rate):
+    """The labels' own ratio is far lower, so the most accurate card lies just above the limit."""
+    columns = put(con, applicants())
+    options = {"sensitive": ["sex", "race"], "method": method, "rate": rate, "bins": FINE_BINS}
+    decisions = scored(con, fairsql.fit(con, "t", blind=True, min_impact_ratio=0.7, **options))
+    group_rates = [rates(decisions, columns[name]) for name in ("sex", "race")]
+    assert 0.7 <= min(min(by_group) / max(by_group) for by_group in group_rates) < 0.73
 
 
 @may_warn("Balancing has turned", "Ties in the score")

@@ -93,6 +93,10 @@ def as_arrays(columns):
     return x, (columns["y"] == "good") * 1, (columns["sex"] == "M") * 1
 
 
+# For `applicants`. With the few bins that a fit learns, tied scores leave steps of 0.1 or more between possible ratios.
+FINE_BINS = {"income": list(range(10, 80, 5)), "age": list(range(20, 75, 5))}
+
+
 def applicants(rows=3000, seed=0):
     """Loans, where arrears are bad and income is good. Group B has more arrears and less income."""
     rng = np.random.default_rng(seed)
