@@ -1,7 +1,7 @@
 # Each target sets up what it needs in a virtual environment inside the checkout.
 PYTHON ?= python3
 BIN = .venv/bin
-RELEASED = c8d3323
+RELEASED = 560b45a
 # Compiling every module of every package takes longer than compiling the few that get imported.
 INSTALL = install --quiet --no-compile
 CONDA_CREATE = micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
@@ -48,7 +48,7 @@ bench-warehouses: .venv/.all .venv-trino/.ready
 bench-check: .venv/.all .venv-peers/.ready .venv-trino/.ready
 	$(BIN)/python -m benchmarks.speed --rows 50000 --repeats 1
 	$(BIN)/python -m benchmarks.accuracy German
-	$(BIN)/python -m benchmarks.audits 50000
+	$(BIN)/python -m benchmarks.audits --rows 50000
 	$(BIN)/python -m benchmarks.scoring --rows 50000 --repeats 1
 	$(BIN)/python -m benchmarks.blind --rows 5000 speed peer-speed
 	.venv-peers/bin/python -m benchmarks.scorecards --rows 5000 speed

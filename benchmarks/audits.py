@@ -1,16 +1,21 @@
-"""Time audits. `python -m benchmarks.audits [ROWS]` prints seconds, scans and peak memory, each from a new process."""
+"""Time audits on a table whose scores all differ, and print seconds, scans and peak memory. Needs Linux.
 
-import resource
-import subprocess
-import sys
+A scan is the time of one query that hashes every column. Each case runs twice in a new process, and the faster counts.
+"""
+
+import argparse
+import multiprocessing
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 import fairsql
+from benchmarks.cases import peak_megabytes
 
 _TABLE = """
     SELECT ['F', 'M'][i % 2 + 1] AS sex, hash(i) / 2 ** 64 AS p, p > 0.7 AS hired,
@@ -26,38 +31,44 @@ CASES: dict[str, dict[str, Any]] = {
 }
 
 
-def run(case: str, path: Path) -> None:
-    seconds, options = [], CASES[case]
+def write_table(path: Path, rows: int) -> None:
+    duckdb.sql(_TABLE, params=[rows]).write_parquet(str(path))
+
+
+def measure(case: str, path: Path) -> tuple[float, float]:
+    """Return the case's seconds and this process's peak megabytes."""
+    seconds = []
     with duckdb.connect() as con:
         for _ in range(2):
             started = time.perf_counter()
-            if not options:
+            if case == "scan":
                 con.execute("SELECT sum(hash(*COLUMNS(*))) FROM read_parquet(?)", [str(path)]).fetchall()
-            elif (audit := fairsql.audit(con, path, sensitive="sex", **options)).by:
+            elif (audit := fairsql.audit(con, path, sensitive="sex", **CASES[case])).by:
                 audit.report(path.with_suffix(".html"))
             seconds.append(time.perf_counter() - started)
-    print(min(seconds), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    return min(seconds), peak_megabytes()
 
 
-def main(rows: int) -> None:
+def in_new_process(function: Callable[..., Any], *arguments: object) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", help=f"by default all of: {'; '.join(CASES)}")
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.cases if name not in CASES]:
+        parser.error(f"There is no case {unknown[0]!r}. The cases are: {'; '.join(CASES)}.")
     with tempfile.TemporaryDirectory() as folder:
-        path, scan = Path(folder, "scores.parquet"), 0.0
-        _in_new_process("write", path, rows)
-        for case in CASES:
-            seconds, megabytes = map(float, _in_new_process(case, path).split())
-            scan = scan or seconds
-            print(f"{case:24}{seconds:7.2f} s{seconds / scan:7.1f} scans{megabytes:7.0f} MB")
-
-
-def _in_new_process(*arguments: object) -> str:
-    return subprocess.check_output([sys.executable, "-m", "benchmarks.audits", *map(str, arguments)], text=True)
+        path = Path(folder, "scores.parquet")
+        write_table(path, arguments.rows)
+        seconds = {}
+        for case in dict.fromkeys(["scan", *(arguments.cases or CASES)]):
+            seconds[case], megabytes = in_new_process(measure, case, path)
+            print(f"{case:24}{seconds[case]:7.2f} s{seconds[case] / seconds['scan']:7.1f} scans{megabytes:7.0f} MB")
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["write", path, rows]:
-            duckdb.sql(_TABLE, params=[int(rows)]).write_parquet(path)
-        case [name, path]:
-            run(name, Path(path))
-        case given:
-            main(int(given[0]) if given else 10_000_000)
+    main()

@@ -51,7 +51,12 @@ def write_table(folder: Path, table: str, rows: int) -> None:
     else:
         count = {"large": rows * 10, "fifth": rows // 5}.get(table, rows)
         data.adult_shaped(
-            partial_path, count, key=table == "keyed", sites=table == "sites", distinct=table == "distinct"
+            partial_path,
+            count,
+            key=table == "keyed",
+            race=table != "no_race",
+            sites=table == "sites",
+            distinct=table == "distinct",
         )
     partial_path.rename(path)
 
@@ -111,12 +116,13 @@ CASES = {
     "pandas stack": Case("plain", partial(_peer, "pandas_stack"), compared=False),
     "NumPy": Case("plain", partial(_peer, "plain_numpy"), compared=False),
     "fit": Case("plain", _call(fairsql.fit)),
+    "fit without race": Case("no_race", _call(fairsql.fit)),
     "fit, 10x the rows": Case("large", _within_512_mb),
     "cv2nb": Case("plain", _call(fairsql.fit, method="cv2nb")),
     "roc": Case("plain", _call(fairsql.fit, method="roc")),
     "afflr": Case("plain", _call(fairsql.fit, method="afflr")),
     "blind": Case("plain", _call(fairsql.fit, blind=True)),
-    "blind at a ratio": Case("plain", _call(fairsql.fit, blind=True, min_impact_ratio=0.8), compared=False),
+    "blind at a ratio": Case("plain", _call(fairsql.fit, blind=True, min_impact_ratio=0.8)),
     "cross_validate, a fifth of the rows": Case("fifth", _call(fairsql.cross_validate)),
     "fit, a fifth of the rows as CSV": Case("csv", _call(fairsql.fit)),
     "loans: floor": Case("loans", _floor, compared=False),

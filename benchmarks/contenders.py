@@ -11,7 +11,7 @@ from sklearn.naive_bayes import CategoricalNB
 
 from benchmarks.data import FAVORABLE
 
-_NOT_FEATURES = ("id", "sex", "income")
+_NOT_FEATURES = ("id", "race", "sex", "income")  # fairsql leaves out race, as protected
 
 
 def read_dictionary_coded(path: Path) -> pa.Table:

@@ -16,15 +16,16 @@ _BATCH_ROWS = 1_000_000
 _RESAMPLED = 0.3
 
 
-def adult_shaped(path: Path, rows: int, *, key: bool = True, sites: bool = False, distinct: bool = False) -> None:
-    """Write 12 features, `sex` and `income`. Adult's `race` stands in as the ordinary feature `region`.
+def adult_shaped(
+    path: Path, rows: int, *, key: bool = True, race: bool = True, sites: bool = False, distinct: bool = False
+) -> None:
+    """Write Adult's columns: 11 features, `race`, `sex` and `income`.
 
     Each row starts as one of Adult's, and 30% of its cells come from other rows with the same label and sex.
     `key` adds a unique `id`, `sites` a five-valued `site`, and `distinct` four DOUBLE columns and a text `name`
-    whose values all differ.
+    whose values all differ. `race=False` writes the same rows without that column.
     """
     adult = pq.read_table(ADULT).sort_by([("sex", "ascending"), ("income", "ascending")])
-    adult = adult.rename_columns(["region" if name == "race" else name for name in adult.column_names])
     sizes = adult.group_by(["sex", "income"], use_threads=False).aggregate([([], "count_all")])["count_all"].to_numpy()
     starts, stratum = sizes.cumsum() - sizes, np.repeat(np.arange(len(sizes)), sizes)
     random = np.random.default_rng(0)
@@ -46,6 +47,8 @@ def adult_shaped(path: Path, rows: int, *, key: bool = True, sites: bool = False
             for name in adult.column_names:
                 other = start + (random.random(n) * size).astype(np.int64)
                 columns[name] = adult[name].take(np.where(random.random(n) < _RESAMPLED, other, base))
+            if not race:
+                del columns["race"]  # only now, so that the other columns get the same random draws
             yield from pa.table(columns).combine_chunks().to_batches()
 
     schema = next(batches()).schema

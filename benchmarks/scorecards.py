@@ -91,7 +91,7 @@ def speed(rows: int) -> None:
     def theirs(path: Path) -> None:
         frame = pd.read_parquet(path)
         label = (frame["income"] == data.FAVORABLE).to_numpy() * 1
-        optbinning_card(frame.drop(columns=["income", "sex"]), label, data.ADULT_DIRECTIONS)
+        optbinning_card(frame.drop(columns=["income", "race", "sex"]), label, data.ADULT_DIRECTIONS)
 
     def own(path: Path) -> None:
         fairsql.fit(duckdb.connect(), path, monotone=data.ADULT_DIRECTIONS, **BASELINE)

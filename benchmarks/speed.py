@@ -20,6 +20,7 @@ RATIOS = [
     ("pandas stack", "fit"),
     ("NumPy", "fit"),
     ("fit", "floor"),
+    ("fit", "fit without race"),
     ("fit, 10x the rows", "fit"),
     ("loans: fit", "loans: floor"),
     ("view", "floor"),
@@ -130,6 +131,8 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, help="keep the generated tables here for the next run")
     parser.add_argument("--chart", type=Path, help="write the chart to this PNG file")
     arguments = parser.parse_args()
+    if unknown := [name for name in arguments.cases if name not in CASES]:
+        parser.error(f"There is no case {unknown[0]!r}. The cases are: {'; '.join(CASES)}.")
     with tempfile.TemporaryDirectory() as scratch:
         folder = (arguments.folder or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)

@@ -45,7 +45,7 @@ def fetching_contender() -> Callable[[Any, str], None]:
 
     def fit(con: Any, table: str) -> None:
         names = [column.name for column in con.execute(f"SELECT * FROM {table} LIMIT 0").description]
-        columns, text = ", ".join(name for name in names if name != "id"), io.BytesIO()
+        columns, text = ", ".join(name for name in names if name not in ("id", "race")), io.BytesIO()
         with con.cursor().copy(f"COPY {table} ({columns}) TO STDOUT (FORMAT csv, HEADER)") as copy:
             text.writelines(copy)
         options = pyarrow.csv.ConvertOptions(auto_dict_encode=True, strings_can_be_null=True)
@@ -63,7 +63,7 @@ def mllib_fit(spark: Any, table: str) -> None:
     from pyspark.ml.classification import NaiveBayes
     from pyspark.ml.feature import OneHotEncoder, QuantileDiscretizer, StringIndexer, VectorAssembler
 
-    frame = spark.table(table).drop("id", "sex")
+    frame = spark.table(table).drop("id", "race", "sex")
     frame = frame.withColumn("label", (frame["income"] == FAVORABLE).cast("double")).drop("income")
     texts, numbers = ([name for name, type_ in frame.dtypes if type_ == wanted] for wanted in ("string", "int"))
     indexed, binned = [f"{name}_code" for name in texts], [f"{name}_code" for name in numbers]
