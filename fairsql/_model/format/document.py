@@ -11,7 +11,7 @@ import msgspec
 
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted
-from fairsql._model.format import v1, v2
+from fairsql._model.format import v1, v2, v3
 from fairsql._model.format.soundness import first_flaw
 
 FORMAT = "fairsql-model"
@@ -24,7 +24,11 @@ _LARGE = 4 * 2**20  # bytes
 
 
 # Each version's fields, and how to get them from those of the version before.
-_VERSIONS: dict[int, tuple[type[v1.Part], Callable[[Any], Any]]] = {1: (v1.Model, dict), 2: (v2.Model, v2.upgrade)}
+_VERSIONS: dict[int, tuple[type[v1.Part], Callable[[Any], Any]]] = {
+    1: (v1.Model, dict),
+    2: (v2.Model, v2.upgrade),
+    3: (v3.Model, v3.upgrade),
+}
 VERSION = max(_VERSIONS)
 
 
