@@ -1,7 +1,8 @@
-"""Tables as files for a spreadsheet, in which text stays text and is never taken for a formula."""
+"""Write tables as CSV or .xlsx files, in which no value is rounded and no text is taken for a formula."""
 
 import csv
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -12,19 +13,26 @@ from typing import Any
 
 import pyarrow as pa
 
-from fairsql._model.columns import LARGEST_EXACT_INTEGER
 from fairsql._model.errors import FairSQLError
 
 MAX_SHEET_ROWS = 1_048_575  # below the header
 _MAX_SHEET_COLUMNS = 16_384
 _LONGEST_CELL = 32_767
-_LARGEST_WHOLE = min(LARGEST_EXACT_INTEGER, 10**15)  # Excel keeps 15 digits
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_EXCEL_DIGITS = 15
+_NARROWEST = 8  # characters, as is the widest
 _WIDEST = 110
+
+# In a CSV file, text that a spreadsheet would run gets an apostrophe in front, its guard. So does text that looks
+# guarded already, so that a reader can always drop one. The blanks are spelled out to suit both Python and DuckDB.
+_BLANKS = "\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+FORMULA_START = f"'*(?:[{_BLANKS}]*[-=+@]|[\t\r])"
+_FORMULA_START = re.compile(FORMULA_START)
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table to write, whose rows may be read only once."""
+
     name: str  # fairsql's own, so within Excel's rules
     header: Sequence[str]
     rows: Iterable[Sequence[object]]
@@ -32,6 +40,8 @@ class Sheet:
 
     @staticmethod
     def of(name: str, table: pa.Table | pa.RecordBatchReader, formats: Mapping[str, str] | None = None) -> "Sheet":
+        """Return a sheet of an Arrow table or stream, which is converted one batch at a time."""
+
         def rows() -> Iterator[Sequence[object]]:
             for batch in table.to_batches() if isinstance(table, pa.Table) else table:
                 yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
@@ -39,17 +49,23 @@ class Sheet:
         return Sheet(name, table.schema.names, rows(), formats or {})
 
 
+def guarded(text: str) -> str:
+    """Return text for a CSV file: with an apostrophe in front if a spreadsheet could take it for a formula."""
+    return f"'{text}" if _FORMULA_START.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    """Return the text that `guarded` was given."""
+    return text[1:] if text.startswith("'") and _FORMULA_START.match(text) else text
+
+
 def write_csv(path: Path, sheet: Sheet) -> None:
-    """With the mark by which Excel knows UTF-8. Text that could start a formula gets a leading apostrophe."""
-
-    def cell(value: object) -> object:
-        risky = isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value[:1] in ("\t", "\r"))
-        return f"'{value}" if risky else value
-
+    """Write a CSV file with its text `guarded`, and with the byte order mark by which Excel knows UTF-8."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(cell, sheet.header))
-        writer.writerows(map(cell, row) for row in sheet.rows)
+        writer.writerow(map(guarded, sheet.header))
+        for row in sheet.rows:
+            writer.writerow(guarded(value) if isinstance(value, str) else value for value in row)
 
 
 def require_excel() -> None:
@@ -58,58 +74,95 @@ def require_excel() -> None:
 
 
 def write_xlsx(path: Path, sheets: Iterable[Sheet]) -> None:
-    """Row by row, so memory does not grow with the rows."""
+    """Write a workbook row by row, so that memory does not grow with the rows. A full disk raises `OSError`."""
     require_excel()
     import xlsxwriter  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": path.parent}) as book:
-        for sheet in sheets:
-            _write_sheet(book, sheet)
+    options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
+    try:
+        with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+            for sheet in sheets:
+                _SheetWriter(book, sheet).write()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # the OSError that it wraps
 
 
-def _write_sheet(book: Any, sheet: Sheet) -> None:
-    if len(sheet.header) > _MAX_SHEET_COLUMNS:
-        raise FairSQLError(f"A sheet holds {_MAX_SHEET_COLUMNS:,} columns, not {len(sheet.header):,}. Keep fewer.")
-    page, widths = book.add_worksheet(sheet.name), [max(len(name), 8) for name in sheet.header]
-    numbers = [book.add_format({"num_format": sheet.formats.get(name, "General")}) for name in sheet.header]
-    times = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss"}
-    moments = {kind: book.add_format({"num_format": form}) for kind, form in times.items()}
-    bold, wrapped = book.add_format({"bold": True, "bottom": 1}), book.add_format({"text_wrap": True})
-    page.freeze_panes(1, 0)
-    for column, name in enumerate(sheet.header):
-        _write_text(page, 0, column, name, bold)
-    for line, row in enumerate(sheet.rows, start=1):
-        if line > MAX_SHEET_ROWS:
-            raise FairSQLError(f"A sheet holds {MAX_SHEET_ROWS:,} rows, and there are more. Write a CSV file instead.")
-        for column, value in enumerate(row):
-            if isinstance(value, bool):
-                page.write_boolean(line, column, value)
-            elif isinstance(value, int | float | Decimal) and _fits(value):
-                page.write_number(line, column, float(value), numbers[column])
-            elif isinstance(value, date) and value.year > 1900:
-                zoned = isinstance(value, datetime) and value.tzinfo
-                moment = value.astimezone(UTC).replace(tzinfo=None) if isinstance(value, datetime) and zoned else value
-                page.write_datetime(line, column, moment, moments[datetime if isinstance(value, datetime) else date])
-                widths[column] = max(widths[column], len(str(moment)))
-            elif value is not None:
-                if len(text := str(value)) > _LONGEST_CELL:
-                    raise FairSQLError(
-                        f"A cell holds {_LONGEST_CELL:,} characters, and {sheet.header[column]!r} has {len(text):,}. "
-                        "Write a CSV file instead."
-                    )
-                _write_text(page, line, column, text, wrapped if len(text) > _WIDEST else None)
-                widths[column] = max(widths[column], len(text))
-    for column, width in enumerate(widths):
-        page.set_column(column, column, min(width, _WIDEST) + 2)
+class _SheetWriter:
+    """Writes one sheet. A value that Excel would change, such as a 19-digit key, is written as text."""
+
+    def __init__(self, book: Any, sheet: Sheet) -> None:
+        if len(sheet.header) > _MAX_SHEET_COLUMNS:
+            raise FairSQLError(f"A sheet holds {_MAX_SHEET_COLUMNS:,} columns, not {len(sheet.header):,}. Keep fewer.")
+        self._sheet = sheet
+        self._worksheet = book.add_worksheet(sheet.name)
+        self._widths = [max(len(name), _NARROWEST) for name in sheet.header]
+        self._number_styles = [
+            book.add_format({"num_format": sheet.formats.get(name, "General")}) for name in sheet.header
+        ]
+        self._date_style = book.add_format({"num_format": "yyyy-mm-dd"})
+        self._timestamp_style = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        self._header_style = book.add_format({"bold": True, "bottom": 1})
+        self._wrapped_style = book.add_format({"text_wrap": True})
+
+    def write(self) -> None:
+        self._worksheet.freeze_panes(1, 0)
+        for column, name in enumerate(self._sheet.header):
+            self._write_text(0, column, name, self._header_style)
+        for row, values in enumerate(self._sheet.rows, start=1):
+            if row > MAX_SHEET_ROWS:
+                raise FairSQLError(
+                    f"A sheet holds {MAX_SHEET_ROWS:,} rows, and there are more. Write a CSV file instead."
+                )
+            for column, value in enumerate(values):
+                self._write_value(row, column, value)
+        for column, width in enumerate(self._widths):
+            self._worksheet.set_column(column, column, min(width, _WIDEST) + 2)
+
+    def _write_value(self, row: int, column: int, value: object) -> None:
+        if isinstance(value, datetime) and value.tzinfo:
+            value = value.astimezone(UTC).replace(tzinfo=None)  # Excel has no time zones
+        if isinstance(value, bool):
+            self._worksheet.write_boolean(row, column, value)
+        elif isinstance(value, int | float | Decimal) and _is_excel_number(value):
+            self._worksheet.write_number(row, column, _Unrounded(value), self._number_styles[column])
+        elif isinstance(value, date) and _is_excel_date(value):
+            style = self._timestamp_style if isinstance(value, datetime) else self._date_style
+            self._worksheet.write_datetime(row, column, value, style)
+            self._widths[column] = max(self._widths[column], len(str(value)))
+        elif value is not None:
+            text = f"{value:f}" if isinstance(value, Decimal) else str(value)
+            self._write_text(row, column, text, self._wrapped_style if len(text) > _WIDEST else None)
+
+    def _write_text(self, row: int, column: int, text: str, style: Any) -> None:
+        if len(text) > _LONGEST_CELL:
+            raise FairSQLError(
+                f"A cell holds {_LONGEST_CELL:,} characters, and {self._sheet.header[column]!r} has {len(text):,}. "
+                "Write a CSV file instead."
+            )
+        if text.startswith("<r>") and text.endswith("</r>"):
+            # XlsxWriter would take this for its own markup, and write it unescaped. In pieces it is escaped.
+            styles = [style] if style else []
+            self._worksheet.write_rich_string(row, column, text[0], text[1], text[2:], *styles)
+        else:
+            self._worksheet.write_string(row, column, text, style)
+        self._widths[column] = max(self._widths[column], len(text))
 
 
-def _write_text(page: Any, line: int, column: int, text: str, style: Any) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take this for its own markup, and write it unescaped.
-        page.write_rich_string(line, column, text[0], text[1], text[2:], *filter(None, [style]))
-    else:
-        page.write_string(line, column, text, style)
+class _Unrounded(float):
+    """A float that XlsxWriter writes in full. It formats numbers to 16 digits, and some floats need 17."""
+
+    def __format__(self, spec: str) -> str:
+        rounded = super().__format__(spec)
+        return rounded if float(rounded) == self else repr(self)
 
 
-def _fits(number: float | Decimal) -> bool:
-    return abs(number) < _LARGEST_WHOLE if isinstance(number, int) else math.isfinite(number)
+def _is_excel_number(number: float | Decimal) -> bool:
+    """Return whether a cell holds the number as it is: any finite float, or an exact number of up to 15 digits."""
+    if isinstance(number, float):
+        return math.isfinite(number)
+    return abs(number) < 10**_EXCEL_DIGITS and Decimal(f"{float(number):.{_EXCEL_DIGITS}g}") == number
+
+
+def _is_excel_date(value: date) -> bool:
+    """Return whether a cell holds the date as it is. Excel's calendar is right after 1900, and has milliseconds."""
+    return value.year > 1900 and not (isinstance(value, datetime) and value.microsecond % 1000)

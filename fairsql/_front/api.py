@@ -236,7 +236,7 @@ def import_file(
         text=names_in("text", text),
         sheet=sheet,
     )
-    importing.import_file(_duckdb(con, "import_file"), table_text(path), name, options, replace=replace)
+    warn(importing.import_file(_duckdb(con, "import_file"), table_text(path), name, options, replace=replace))
 
 
 def _duckdb(con: object, function: str) -> DuckDBReader:

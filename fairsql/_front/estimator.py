@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from fairsql._engines import reader_for
 from fairsql._front import api
 from fairsql._front.model import Model
 from fairsql._model.errors import FairSQLError, FairSQLWarning, UnclearRoleError, keywords, listing
@@ -146,8 +145,7 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, reset=fitting, skip_check_array=True)
             # An index is no feature here, whatever its name.
             frame = X.reset_index(drop=True) if kind == "pandas.DataFrame" else X
-            with duckdb.connect() as con:
-                _, rows, doubts = frames.readable(reader_for(con), frame, kind)
+            rows, doubts = frames.to_arrow(frame, kind)
             for doubt in doubts.values():
                 raise _InputError(doubt)
             if all(isinstance(name, str) for name in getattr(X, "column_names", X.columns)):

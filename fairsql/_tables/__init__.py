@@ -1,1 +1,1 @@
-"""Whatever `table` names, opened once."""
+"""Open what a `table` argument names: a table, a query, a data frame or files."""

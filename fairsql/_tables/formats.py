@@ -1,4 +1,4 @@
-"""Name the format of a file that is not what its name says, so that the advice fits."""
+"""Refuse a file that is not CSV, with the name of its real format and advice that fits it."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from fairsql._model.errors import FairSQLError
 
 _SAVE = "Save it as CSV or Parquet, or read it into a DataFrame and pass that"
 _UNPACK = "Unpack it"
+# Each entry has a pattern for the start of a file, the name of its format, and what the user should do.
 _BINARY = [
     (rb"PK\x03\x04.*(xl/|\[Content_Types\]|_rels/|docProps/)", "an Excel workbook", "Rename it to end in .xlsx"),
     (rb"PK\x03\x04.*opendocument\.spreadsheet", "an OpenDocument spreadsheet", "Rename it to end in .ods"),
@@ -41,6 +42,7 @@ _TEXT = [
 
 
 def require_text(file: str) -> None:
+    """Refuse a local file whose first bytes show a binary format."""
     if "://" in file or not Path(file).is_file():
         return
     try:
@@ -48,19 +50,20 @@ def require_text(file: str) -> None:
             head = opened.read(4096)
     except OSError as error:
         raise FairSQLError(f"Cannot read {file!r}: {error.strerror}.") from None
-    for signature, what, advice in _BINARY:
+    for signature, format_name, advice in _BINARY:
         if re.match(signature, head, re.DOTALL):
-            raise _not_csv(file, what, advice)
-    for ending, (signature, what) in _COMPRESSED.items():
+            raise _not_csv(file, format_name, advice)
+    for ending, (signature, format_name) in _COMPRESSED.items():
         if head.startswith(signature) and not file.lower().endswith(ending):
-            raise _not_csv(file, f"a {what} archive", f"Add {ending} to its name")
+            raise _not_csv(file, f"a {format_name} archive", f"Add {ending} to its name")
 
 
 def require_table_of_text(file: str, lines: Sequence[str]) -> None:
-    for start, what, advice in _TEXT:
+    """Refuse a text file whose first lines show a format other than CSV."""
+    for start, format_name, advice in _TEXT:
         if re.match(start, "\n".join(lines), re.IGNORECASE):
-            raise _not_csv(file, what, advice)
+            raise _not_csv(file, format_name, advice)
 
 
-def _not_csv(file: str, what: str, advice: str) -> FairSQLError:
-    return FairSQLError(f"{file!r} is {what}, not CSV. {advice}.")
+def _not_csv(file: str, format_name: str, advice: str) -> FairSQLError:
+    return FairSQLError(f"{file!r} is {format_name}, not CSV. {advice}.")

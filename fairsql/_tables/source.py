@@ -1,8 +1,8 @@
-"""Whatever a `table` argument names, together with its reader."""
+"""Open whatever a `table` argument names as a `Source`: its columns, and a reader that runs queries on it."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
@@ -18,16 +18,15 @@ from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
 from fairsql._sql.query import Query, filtered, query_name, query_relation
 from fairsql._sql.syntax import Expr
-from fairsql._sql.tables import FRAME, Table, is_file, named_table
+from fairsql._sql.tables import Table, is_file
 from fairsql._sql.values import Values
 from fairsql._tables import frames
 from fairsql._tables.csv.options import Expected, Spellings
 from fairsql._tables.files import describe_files
-from fairsql._tables.remembered import remembered_habits
-from fairsql._tables.source_query import any_value, longest_texts
+from fairsql._tables.importing import remembered_habits
 
 _LONGEST_TEXT = 2_000_000  # bytes, as for a line of a CSV file
-_PASSES = 4  # about the fewest that a fit takes
+_FEWEST_PASSES = 4  # over the table, in a fit
 
 
 class Frame(Protocol):
@@ -39,7 +38,7 @@ class Frame(Protocol):
 
 @dataclass(frozen=True)
 class Filtered:
-    """The rows of a table that meet the user's own SQL condition. Unlike a `Query`, it reads files by our rules."""
+    """The rows of a table that meet the user's own SQL condition. Files are read by fairsql's rules, not DuckDB's."""
 
     table: object
     condition: str
@@ -51,32 +50,42 @@ TableArgument = PathArgument | Query | Frame | Filtered
 
 @dataclass(frozen=True)
 class Source(Table):
+    """A table, together with the reader that runs queries on it."""
+
     reader: Reader = field(kw_only=True)
+    categoricals: Mapping[str, frames.Categorical] = field(default_factory=dict, kw_only=True)  # of a frame, by name
 
     @property
     def values(self) -> Values:
+        """The builder of expressions that read this table's columns."""
         return Values(self.reader.dialect, self)
 
     def fetch(self, query: Expr) -> pa.Table:
-        found = self.reader.fetch(query)
-        if found.nbytes > _LONGEST_TEXT and any(map(_holds_huge_text, found.columns)):
-            # It would become a category, and so a part of every query.
-            names = [column.name for column in self.columns if column.kind == "text"]
-            (lengths,) = self.reader.fetch(longest_texts(self.values, self.relation, names)).to_pylist()
-            name = names[max(range(len(names)), key=lambda i: lengths[f"length_{i}"] or 0)]
+        """Run an aggregate query. A huge text in its result is refused: as a category it would enter every query."""
+        result = self.reader.fetch(query)
+        if result.nbytes > _LONGEST_TEXT and any(map(_holds_huge_text, result.columns)):
             raise FairSQLError(
-                f"The column {name!r} of {self.name!r} holds a text over the limit of 2 MB for a value. "
-                "Shorten it, or leave the column out."
+                f"The column {self._column_with_longest_text()!r} of {self.name!r} holds a text over the limit of "
+                "2 MB for a value. Shorten it, or leave the column out."
             )
-        return found
+        return result
 
     def copying(self, query: Expr) -> AbstractContextManager[Expr | None]:
-        """A temporary table of its values; None for a frame, which is never copied, or if the engine keeps none."""
+        """Yield a temporary table of the query's rows, or None if the source is in memory or none can be made."""
         return nullcontext() if self.origin == "frame" or self.files else self.reader.keeping(query)
 
     def beside(self, table: Table) -> "Source":
-        """Another table on the same engine."""
+        """Return another table as a source on the same engine."""
         return Source(**{**vars(table), "reader": self.reader})
+
+    def _column_with_longest_text(self) -> str:
+        texts = [column for column in self.columns if column.kind == "text"]
+        longest = {
+            f"length_{i}": s.call("max", s.call("length", self.values.value(column))) for i, column in enumerate(texts)
+        }
+        (row,) = self.reader.fetch(s.select(longest, self.relation)).to_pylist()
+        lengths = [length or 0 for length in row.values()]
+        return texts[lengths.index(max(lengths))].name
 
 
 @contextmanager
@@ -87,12 +96,15 @@ def open_source(
     habits: Sequence[Habit] = (),
     spellings: Spellings | None = None,
 ) -> Iterator[Source]:
-    """The last three are a model's, and tell how to read a file that has no types of its own."""
+    """Open a table on a connection.
+
+    `expected`, `habits` and `spellings` come from a model, and tell how to read a file that has no types of its own.
+    """
     source = _open(reader_for(con), table, Expected(expected, habits, spellings or {}))
     if expected:
-        # What a model only carries along, or slices by, may stay as it is written.
-        read = {found.name for column in expected if (found := source.find(column.name))}
-        doubts = {name: doubt for name, doubt in source.doubts.items() if name in read}
+        # A column that the model only carries along, or slices by, may stay as it is written.
+        read_by_model = {column.name for wanted in expected if (column := source.find(wanted.name))}
+        doubts = {name: doubt for name, doubt in source.doubts.items() if name in read_by_model}
         if source.origin == "cells" and doubts:
             raise FairSQLError(next(iter(doubts.values())))
         source = replace(source, doubts=doubts, empty=_empty_columns(source, expected))
@@ -101,11 +113,11 @@ def open_source(
 
 @contextmanager
 def open_to_learn(con: object, table: object, columns_needed: int | None) -> Iterator[Source]:
-    """For many passes. A CSV file or a costly view is read once, where the engine can keep a copy."""
+    """Open a table for many passes. A CSV file or a costly view is read once, if the engine can keep a copy."""
     with open_source(con, table) as source:
         # Passes over a few of many columns cost less than a copy of them all.
-        few = columns_needed is not None and _PASSES * columns_needed < len(source.columns)
-        if few or not source.reader.is_costly(source.relation):
+        needs_few_columns = columns_needed is not None and _FEWEST_PASSES * columns_needed < len(source.columns)
+        if needs_few_columns or not source.reader.is_costly(source.relation):
             yield source
             return
         with source.copying(s.extend(source.relation, {})) as copy:
@@ -113,54 +125,65 @@ def open_to_learn(con: object, table: object, columns_needed: int | None) -> Ite
 
 
 def _open(reader: Reader, table: object, expected: Expected) -> Source:
-    """One branch for each sort of `table`."""
     if isinstance(table, Filtered):
         return _filter(_open(reader, table.table, expected), table.condition)
     if isinstance(table, Query):
-        found = replace(reader.describe_query(query_name(table.sql), query_relation(table)), origin="query")
-    elif kind := frames.frame_kind(table):
-        name, frame, doubts = frames.readable(reader, table, kind)
-        reader = reader.with_frame(frame)
-        found = replace(reader.describe_query(name, named_table(FRAME)), origin="frame", doubts=doubts)
-    elif is_file(name := _table_name(table)) and isinstance(reader, DuckDBReader):
-        reader, found = describe_files(reader, name, expected)
+        described = reader.describe_query(query_name(table.sql), query_relation(table))
+        return Source(**vars(replace(described, origin="query")), reader=reader)
+    if kind := frames.frame_kind(table):
+        numbers = {column.name.lower() for column in expected.columns if column.family == "number"}
+        reader, described, categoricals = frames.open_frame(reader, table, kind, numbers)
+        return Source(**vars(described), reader=reader, categoricals=categoricals)
+
+    name = _table_name(table)
+    if is_file(name) and isinstance(reader, DuckDBReader):
+        reader, described = describe_files(reader, name, expected)
     else:
-        found = reader.describe(name)
+        described = reader.describe(name)
         if isinstance(reader, DuckDBReader) and not expected.columns:
-            found = replace(found, habits=remembered_habits(reader, name))
-    return Source(**vars(found), reader=reader)
+            described = replace(described, habits=remembered_habits(reader, name))
+    return Source(**vars(described), reader=reader)
 
 
 def _filter(source: Source, condition: str) -> Source:
-    for name, doubt in source.doubts.items():
-        if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", condition, re.IGNORECASE):
+    for column, doubt in source.doubts.items():
+        if re.search(rf"(?<!\w){re.escape(column)}(?!\w)", condition, re.IGNORECASE):
             raise FairSQLError(doubt)  # as text, its numbers or dates would compare in the wrong order
-    name, relation = f"{source.name} where {query_name(condition)}", filtered(source.relation, condition)
-    source.reader.describe_query(name, relation)
+    name = f"{source.name} where {query_name(condition)}"
+    relation = filtered(source.relation, condition)
+    source.reader.describe_query(name, relation)  # raises if the condition is no valid SQL
     origin = "query" if source.origin == "name" else source.origin
     from_files = source.from_files and filtered(source.from_files, condition)
     return replace(source, name=name, relation=relation, origin=origin, from_files=from_files)
 
 
 def _empty_columns(source: Source, expected: Sequence[Column]) -> dict[str, Column]:
-    """A tool that finds no value in a column gives it any type it likes."""
+    """Return the model's columns that have the wrong type here but hold no value, each with the model's kind.
+
+    A tool that finds no value in a column gives it any type it likes.
+    """
     empty = {}
     for wanted in expected:
-        found = source.find(wanted.name)
-        # Not every engine can cast a list to a number.
-        if found is None or found.family == wanted.family or (found.kind == "other" and wanted.kind != "text"):
+        column = source.find(wanted.name)
+        if column is None or column.family == wanted.family:
             continue
-        if found.kind == "null" or (
-            not source.fetch(any_value(source.relation, found.name)).num_rows
-            and source.fetch(any_value(source.relation, None)).num_rows
-        ):
-            empty[found.name] = Column(found.name, wanted.kind)
+        if column.kind == "other" and wanted.kind != "text":  # not every engine can cast a list to a number
+            continue
+        has_value = s.negate(s.is_null(s.column(column.name)))
+        if column.kind == "null" or (not _has_rows(source, where=has_value) and _has_rows(source)):
+            empty[column.name] = Column(column.name, wanted.kind)
     return empty
 
 
+def _has_rows(source: Source, where: Expr | None = None) -> bool:
+    return bool(source.fetch(s.select({"found": 1}, source.relation, where=where, limit=1)).num_rows)
+
+
 def _holds_huge_text(values: pa.ChunkedArray) -> bool:
-    is_text = pa.types.is_string(values.type) or pa.types.is_large_string(values.type)
-    return is_text and bool((pc.max(pc.binary_length(values)).as_py() or 0) > _LONGEST_TEXT)
+    if not (pa.types.is_string(values.type) or pa.types.is_large_string(values.type)):
+        return False
+    longest: int = pc.max(pc.binary_length(values)).as_py() or 0
+    return longest > _LONGEST_TEXT
 
 
 def _table_name(table: object) -> str:
@@ -174,11 +197,12 @@ def _table_name(table: object) -> str:
 
 
 def table_text(table: object) -> str:
+    """Return a table's name or a path as text, and refuse anything else."""
     if isinstance(table, os.PathLike):
         # A leading ./ keeps a bare file name from being taken for a table.
         path = str(os.fspath(table))
         return path if os.sep in path else f"{os.curdir}{os.sep}{path}"
     if not isinstance(table, str) or not table.strip():
-        found = "empty" if isinstance(table, str) else type(table).__name__
-        raise FairSQLError(f"Here a table is given by its name or path, and this is {found}.")
+        given = "empty" if isinstance(table, str) else type(table).__name__
+        raise FairSQLError(f"Here a table is given by its name or path, and this is {given}.")
     return table

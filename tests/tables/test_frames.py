@@ -1,6 +1,8 @@
 """Frames, relations and queries in the place of a table."""
 
 import gc
+from datetime import date, datetime
+from decimal import Decimal
 
 import duckdb
 import jinja2
@@ -170,3 +172,50 @@ def test_sql_text_leaves_a_query_untouched_and_a_template_leaves_the_model_alone
     assert own in sql
     found = people.sql(jinja2.Template(sql).render(ref=str)).select("id, fair_margin, fair_decision, fair_status")
     assert found.order("id").fetchall() == decisions(people, model, "people")
+
+
+def test_a_period_is_the_day_or_time_at_which_it_starts(people, model):
+    frame = as_pandas(people).head(2)
+    frame["month"] = pd.PeriodIndex(["2024-01", None], freq="M")
+    frame["hour"] = pd.PeriodIndex(["2024-01-02 03:00", None], freq="h")
+    for table in (frame, pa.Table.from_pandas(frame)):
+        carried = model.predict(people, table).select("month, hour").fetchall()
+        assert carried == [(date(2024, 1, 1), datetime(2024, 1, 2, 3)), (None, None)]
+
+
+def test_a_model_that_was_fitted_on_the_numbers_of_periods_keeps_its_decisions(people, model):
+    frame = as_pandas(people)
+    months = pd.PeriodIndex([None if pd.isna(n) else pd.Period(ordinal=n, freq="M") for n in frame["years"]])
+    assert decisions(people, model, frame.assign(years=months)) == decisions(people, model, "people")
+
+
+def with_polars(rows, values, dtype):
+    return polars.from_arrow(rows).with_columns(extra=polars.Series(values, dtype=dtype))
+
+
+RARE_TYPES = {
+    "Int128": (7, lambda rows, values: with_polars(rows, values, polars.Int128)),
+    "long Int128": (10**30 + 1, lambda rows, values: with_polars(rows, values, polars.Int128)),
+    "longest Int128": (2**127 - 1, lambda rows, values: with_polars(rows, values, polars.Int128)),
+    "Float16": (0.5, lambda rows, values: with_polars(rows, values, polars.Float16)),
+    "Object": (date.max, lambda rows, values: with_polars(rows, values, polars.Object)),
+    "decimal256": (Decimal("1.25"), lambda rows, v: rows.append_column("extra", pa.array(v, pa.decimal256(50, 2)))),
+    "long decimal256": (10**45, lambda rows, v: rows.append_column("extra", pa.array(v, pa.decimal256(50, 0)))),
+    "sparse": (3, lambda rows, values: rows.to_pandas().assign(extra=pd.arrays.SparseArray(values))),
+    "float16": (0.5, lambda rows, values: rows.to_pandas().assign(extra=np.float16(values))),
+}
+
+
+@pytest.mark.slow_except("long Int128", "decimal256", "sparse")
+@pytest.mark.parametrize("type_", RARE_TYPES)
+def test_a_column_of_a_rare_type_is_carried_along(people, model, type_):
+    value, with_extra = RARE_TYPES[type_]
+    frame = with_extra(people.table("people").limit(2).to_arrow_table(), [value] * 2)
+    assert model.predict(people, frame).select("extra::TEXT").fetchall() == [(str(value),)] * 2
+
+
+@pytest.mark.parametrize("dtype", [polars.Int128, polars.Float16])
+def test_a_type_that_cannot_be_read_is_named(people, model, dtype):
+    frame = with_polars(people.table("people").limit(1).to_arrow_table(), [[1]], polars.List(dtype))
+    with refused("'extra' of the DataFrame has the type .*, which DuckDB cannot read"):
+        model.predict(people, frame)

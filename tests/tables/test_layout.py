@@ -191,3 +191,24 @@ def test_the_advice_for_an_arff_file_works(con, write):
         fairsql.fit(con, path)
     fairsql.import_file(con, path, "t", columns=list(COLUMNS), skip=3)
     assert con.table("t").to_arrow_table().to_pydict() == COLUMNS
+
+
+@pytest.mark.slow_except("Source-3", "Source-300")
+@pytest.mark.parametrize("rows", [3, 300])
+@pytest.mark.parametrize(
+    "footer",
+    [",,,\nSource: HR system,,,\n", "\nExported:,today,,\n,,,\n", "\n,,* provisional,\nSee the notes,,,", "\r\n3 rows"],
+    ids=["Source", "two cells", "two lines", "not padded"],
+)
+def test_a_note_under_the_data_is_no_person(read, footer, rows):
+    with pytest.raises(FairSQLError, match=r"an empty row and then .* looks like a note"):
+        read("sex,job,pay,hired\n" + "F,clerk,1,yes\n" * rows + footer)
+
+
+@pytest.mark.parametrize(
+    ("ending", "rows"),
+    [("\nM,nurse,2,no\n", 4), ("M,,,\n\n", 4), ('M,nurse,2,"no\n\nnever"\n', 4), (",,,\n\n", 3)],
+    ids=["a full row", "a sparse row", "an empty line in a value", "empty rows"],
+)
+def test_a_last_row_is_not_taken_for_a_note(read, ending, rows):
+    assert len(read("sex,job,pay,hired\n" + "F,clerk,1,yes\n" * 3 + ending)["sex"]) == rows

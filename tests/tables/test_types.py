@@ -1,5 +1,6 @@
 """Cells become the values they spell, or the file is refused."""
 
+import re
 from datetime import date, datetime
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 import fairsql
 from fairsql import FairSQLError
+from tests.support.expect import warns
 
 MAY_3, MAY_25 = date(2024, 5, 3), date(2024, 5, 25)
 
@@ -148,3 +150,35 @@ def test_types_are_decided_on_the_whole_file(read):
         "m": [2, 2.5, 2],
         "code": ["10", "010", "10"],
     }
+
+
+@pytest.mark.slow_except("12/31/84", "03-05-2024")
+@pytest.mark.parametrize(
+    ("cells", "patterns"),
+    [
+        (["12/31/84"], ["%m/%d/%y"]),
+        (["1/15/84", "9/3/84"], ["%m/%d/%y"]),
+        (["31.12.84"], ["%d.%m.%y"]),
+        (["3-Dec-84"], ["%d-%b-%y"]),
+        (["3 December 84, 10:30"], ["%d %B %y, %H:%M"]),
+        (["12/31/84 3:04:05 PM"], ["%m/%d/%y %I:%M:%S %p"]),
+        (["03-05-2024"], ["%d-%m-%Y", "%m-%d-%Y"]),
+        (["12/31/84", "31/12/84"], []),
+    ],
+    ids=["12/31/84", "1/15/84", "dots", "Dec", "December", "PM", "03-05-2024", "mixed"],
+)
+def test_the_advised_date_format_reads_the_column(read, cells, patterns):
+    with pytest.raises(FairSQLError) as error:
+        read(file_of(cells))
+    assert re.findall("date_format='(.*?)'", str(error.value)) == patterns
+    for pattern in patterns:
+        values = read(file_of(cells), date_format=pattern)["x"]
+        assert [datetime.fromisoformat(str(value)) for value in values] == [
+            datetime.strptime(c, pattern) for c in cells
+        ]
+
+
+def test_two_digit_years_that_fall_in_the_future_draw_a_warning(read):
+    with warns("'x' of 'people.csv' has dates in the future, up to 2068-01-15, in 1 of its rows"):
+        read(file_of(["01/15/68", "12/31/84"]), date_format="%m/%d/%y")
+    assert read(file_of(["01/15/2068"]), date_format="%m/%d/%Y")["x"] == [date(2068, 1, 15)]

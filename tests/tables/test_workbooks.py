@@ -3,7 +3,9 @@
 from datetime import date, datetime
 
 import openpyxl
+import pandas as pd
 import pytest
+import xlsxwriter
 
 import fairsql
 from tests.support.expect import refused
@@ -78,10 +80,66 @@ def test_sheets(con, book):
         ("a.xlsx", [["job", "pay"], ["x", 1], ["y", 2], ["Total", 3]], "row of totals"),
         ("a.xlsx", [["job", "pay"], ["x", 1], ["y", 2], ["z", "Exempt"]], "also 'Exempt'"),
         ("a.xlsx", [[], [None, "job", "pay"], [None, "x", 1], [None, "y", 2], [None, "z", "#DIV/0!"]], "pay.*#DIV"),
+        ("a.xlsx", [["job", "sex"], ["x", "F"], ["y", "M"], [], ["Source: HR system"]], "empty row and then 'Source"),
+        ("a.xlsx", [["job", "=A1"], ["x", 1], ["y", 2]], "never calculated, as in the cell B1"),
         ("a.csv", [["job", "pay"], ["x", 1]], r"an Excel workbook, not CSV. Rename it to end in \.xlsx"),
     ],
-    ids=["empty", "totals", "a stray word", "an error", "named as CSV"],
+    ids=["empty", "totals", "a stray word", "an error", "a note", "a formula as a name", "named as CSV"],
 )
 def test_refusals(con, book, name, rows, message):
     with refused(message):
         imported(con, book(name, Data=rows))
+
+
+def test_two_index_levels_as_pandas_writes_them(con, write):
+    people = pd.DataFrame({"dept": list("aaabbb"), "id": range(6), "sex": list("FMFMFM"), "pay": [1, 2, 3, 4, 5, 6]})
+    people.set_index(["dept", "id"]).to_excel("people.xlsx", startrow=1, startcol=2)
+    assert imported(con, "people.xlsx") == people.to_dict("list")
+
+
+def test_merged_cells_fill_rows_of_data_only(con, book):
+    rows = [
+        ["Applicants"],
+        ["id", "sex", "race", "pay"],
+        [1, "Declined", None, 5],
+        [2, "F", "a", 6],
+        [],
+        [3, "M", "b", 7],
+    ]
+    made = openpyxl.load_workbook(book(Data=rows))
+    for cells in ("A1:D1", "B3:C3", "A4:A5", "B4:B5", "C4:C5", "D4:D5", "D6:D9", "H8:I9"):
+        made["Data"].merge_cells(cells)
+    made.save("people.xlsx")
+    assert imported(con, "people.xlsx") == {
+        "id": [1, 2, 3],
+        "sex": ["Declined", "F", "M"],
+        "race": ["Declined", "a", "b"],
+        "pay": [5, 6, 7],
+    }
+
+
+def with_formulas(results):
+    """A workbook as XlsxWriter saves it: each formula has the result that it is given, and 0 by default."""
+    with xlsxwriter.Workbook("people.xlsx") as made:
+        sheet = made.add_worksheet()
+        sheet.write_row(0, 0, ["sex", "hired", "pay"])
+        for row, result in enumerate(results, start=1):
+            sheet.write_row(row, 0, ["FM"[row % 2], row // 2 % 2])
+            sheet.write_formula(row, 2, f"=2*B{row + 1}", value=result)
+    return "people.xlsx"
+
+
+@pytest.mark.parametrize("writer", ["openpyxl", "XlsxWriter"])
+def test_formulas_that_were_never_calculated_are_refused_where_they_are_used(con, book, writer):
+    if writer == "openpyxl":
+        path = book(Data=[["sex", "hired", "pay"], *(["FM"[i % 2], i // 2 % 2, f"=2*B{i + 2}"] for i in range(8))])
+    else:
+        path = with_formulas([0] * 8)
+    for call in (lambda: imported(con, path), lambda: fairsql.fit(con, path, target="hired")):
+        with refused("'pay'.*never calculated, as in the cell C2. Open the workbook.*save it"):
+            call()
+    assert fairsql.audit(con, path, decision="hired", sensitive="sex").groups["rows"].to_pylist() == [4, 4]
+
+
+def test_a_formula_gives_its_saved_result(con, write):
+    assert imported(con, with_formulas([0, 2, 2, 0]))["pay"] == [0, 2, 2, 0]

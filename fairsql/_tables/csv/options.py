@@ -1,10 +1,9 @@
-"""What a caller says about a CSV file, and what is found out about it."""
+"""What is known of a file before it is read: the caller's options, and the columns that a model expects."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
-from fairsql._model.columns import Column, Habit, Kind, key_of
+from fairsql._model.columns import Column, Habit, key_of
 from fairsql._model.errors import FairSQLError
 from fairsql._model.options import Options, option, require_choice, require_whole
 
@@ -42,6 +41,8 @@ def _check_date_format(name: str, value: object) -> None:
 
 @dataclass(frozen=True)
 class FileOptions(Options):
+    """The options of `import_file`."""
+
     columns: tuple[str, ...] = option((), "COLUMNS", "The names for a file without a header.", form="names")
     encoding: str = option("utf-8", "NAME", "utf-8 (the default), latin-1 or utf-16.", _check_encoding)
     separator: str | None = option(None, "CHARACTER", "What stands between the fields.", _check_separator)
@@ -62,41 +63,14 @@ class Expected:
     spellings: Spellings = field(default_factory=dict)
 
     def markers(self, column: str, options: FileOptions) -> tuple[str, ...]:
-        """The cells that stand for no value in a column. One of the model's categories never does."""
-        trained = (habit.markers for habit in self.habits if habit.column.lower() == column.lower())
-        known = self.spellings.get(column.lower(), ())
-        return tuple(marker for marker in next(trained, options.missing) if key_of(marker) not in known)
+        """Return the cells that stand for no value in a column. One of the model's categories never does."""
+        in_training = (habit.markers for habit in self.habits if habit.column.lower() == column.lower())
+        markers = next(in_training, options.missing)
+        return tuple(marker for marker in markers if key_of(marker) not in self.categories(column))
 
+    def categories(self, column: str) -> Sequence[str]:
+        """Return the model's categories of a text column, in lower case."""
+        return self.spellings.get(column.lower(), ())
 
-@dataclass(frozen=True)
-class Layout:
-    """Where a file's cells are."""
-
-    separator: str
-    skip: int  # the lines above the header, or above the first row if there is none
-    header: bool
-    names: tuple[str, ...]  # empty for a column without a name
-    padded: bool = False  # short lines are filled up, because some hold only blanks
-    lenient: bool = False  # the lines end in several ways
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a column's cells become values."""
-
-    kind: Kind
-    decimal: str | None = None  # None when the cells need no tidying before a cast
-    markers: bool = True  # whether some cells are words for "missing"
-    order: Literal["dmy", "mdy"] = "dmy"
-    date_format: str | None = None
-    plain_spaces: bool = False  # no-break spaces become the ordinary ones that a model knows
-
-
-@dataclass(frozen=True)
-class Cells:
-    """The cells of one column that have one shape."""
-
-    count: int
-    example: str
-    timed: bool  # some have a time of day
-    signed: bool  # all start with a plus
+    def has_column(self, name: str) -> bool:
+        return any(column.name.lower() == name.lower() for column in self.columns)

@@ -1,41 +1,58 @@
-"""Tell a row of totals, which would be counted as a person, from a row whose first value is the word."""
+"""Tell a row of totals, which would be counted as a person, from a row whose first value is the word "total"."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from fairsql._engines.reader import Reader
-from fairsql._sql.syntax import Expr
-from fairsql._tables.csv.cells_query import MARKERS
-from fairsql._tables.csv.options import Reading
-from fairsql._tables.csv.readings import Profile
-from fairsql._tables.csv.totals_query import beside_the_rest
+from fairsql._sql import syntax as s
+from fairsql._sql.syntax import Expr, Select
+from fairsql._tables.csv.cells import MARKERS, ColumnFormat, literal
+from fairsql._tables.csv.profiles import ColumnProfile
 
-_FILLERS = ("all", "both", "total", "totals", "overall", *MARKERS)
+_FILLERS = ("all", "both", "total", "totals", "overall", *MARKERS)  # what a row of totals has in its text columns
 
 
-def refuse_totals(reader: Reader, rows: Expr, profiles: Sequence[Profile], readings: Mapping[str, Reading]) -> None:
-    first = profiles[0]
-    if first.count(["total"]) != 1 or first.count(first.shapes) == 1:
+def refuse_totals(typed_rows: Expr, first_column: ColumnProfile, formats: Mapping[str, ColumnFormat]) -> None:
+    """Refuse a file whose first column says "total" once, if that row seems to sum up the others."""
+    if first_column.count(["total"]) != 1 or first_column.count() == 1:
         return
     # Among numbers or dates the word is no ordinary value.
-    if "word" not in first.found or _sums_up(reader, rows, first, readings):
-        raise first.refusal(
-            f"holds {first.example(['total'])} once, which looks like a row of totals. "
-            f"Remove that row, or pass text=[{first.name!r}] to import_file to keep it"
+    if "word" not in first_column.shapes or _sums_up_the_rest(typed_rows, first_column, formats):
+        raise first_column.error(
+            f"holds {first_column.example(['total'])!r} once, which looks like a row of totals. "
+            f"Remove that row, or pass text=[{first_column.name!r}] to import_file to keep it"
         )
 
 
-def _sums_up(reader: Reader, rows: Expr, first: Profile, readings: Mapping[str, Reading]) -> bool:
-    numeric = {name: own.kind in ("integer", "number") for name, own in readings.items() if name != first.name}
-    if not numeric:
+def _sums_up_the_rest(typed_rows: Expr, first_column: ColumnProfile, formats: Mapping[str, ColumnFormat]) -> bool:
+    is_numeric = {name: formats[name].kind in ("integer", "number") for name in formats if name != first_column.name}
+    if not is_numeric:
         return False
-    (found,) = reader.fetch(beside_the_rest(rows, first.name, first.shapes["total"].example, numeric)).to_pylist()
-    described = []
-    for i, is_number in enumerate(numeric.values()):
-        own, others = found[f"own_{i}"], found[f"others_{i}"]
-        if not is_number and others:
-            described.append(own is not None and own.lower() not in _FILLERS)
-        elif is_number and own and others > 1 and math.isclose(own, found[f"sum_{i}"], rel_tol=0.002):
-            return True
+    is_suspect = s.eq(s.column(first_column.name), literal(first_column.example(["total"])))
+    (comparison,) = first_column.reader.fetch(_compare_with_rest(typed_rows, is_suspect, is_numeric)).to_pylist()
+    has_real_text = []
+    for i, numeric in enumerate(is_numeric.values()):
+        value = comparison[f"value_{i}"]
+        other_values = comparison[f"others_{i}"]
+        if numeric:
+            if value and other_values > 1 and math.isclose(value, comparison[f"sum_{i}"], rel_tol=0.002):
+                return True
+        elif other_values:
+            has_real_text.append(value is not None and value.lower() not in _FILLERS)
     # A person has a group and a label, and a summary has only figures.
-    return bool(described) and not any(described)
+    return bool(has_real_text) and not any(has_real_text)
+
+
+def _compare_with_rest(typed_rows: Expr, is_suspect: Expr, is_numeric: Mapping[str, bool]) -> Select:
+    """Return a query of each column's `value` in the suspect row, how many `others` have one, and their `sum`.
+
+    Zeros do not count as values.
+    """
+    outputs: dict[str, Expr] = {}
+    for i, (name, numeric) in enumerate(is_numeric.items()):
+        value = s.cast(s.column(name), "DOUBLE" if numeric else "TEXT")
+        other_value = s.case([(is_suspect, None)], s.call("nullif", value, 0) if numeric else value)
+        outputs[f"value_{i}"] = s.call("max", s.case([(is_suspect, value)]))
+        outputs[f"others_{i}"] = s.call("count", other_value)
+        if numeric:
+            outputs[f"sum_{i}"] = s.call("sum", other_value)
+    return s.select(outputs, typed_rows)
