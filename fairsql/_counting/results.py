@@ -1,13 +1,40 @@
-"""Query results as NumPy arrays.
+"""The query that counts rows by many keys at once, and query results as NumPy arrays.
 
 pyarrow's own conversions import pandas where it is installed, which would add a fifth to a first fit.
 """
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairsql._model.arrays import Floats, Ints
+from fairsql._sql import syntax as s
+from fairsql._sql.syntax import Expr, Select
+
+
+def grouped_counts_query(
+    relation: Expr, keys: Sequence[Expr], weight: Expr | None = None, by: Mapping[str, Expr] | None = None
+) -> Select:
+    """Count the rows by each of the keys separately, in one scan. The keys must be of one type.
+
+    The result has `which` key, its `value`, the columns of `by` and the total `weight`. Without a weight, each row
+    counts once. `split_by_set` separates the keys' rows again.
+    """
+    read = {f"key_{i}": key for i, key in enumerate(keys)}
+    key_columns = [s.column(name) for name in read]
+    by_columns = [s.column(name) for name in by or {}]
+    total = s.count_rows()
+    if weight is not None:
+        read["row_weight"] = weight
+        total = s.cast(s.call("sum", s.column("row_weight")), "BIGINT")
+    return s.select(
+        {"which": s.which_set(key_columns), "value": s.coalesce(*key_columns), "weight": total},
+        s.select({**read, **(by or {})}, relation),
+        carry=by_columns,
+        group=s.grouping_sets([*by_columns, key] for key in key_columns),
+    )
 
 
 def ints(column: pa.ChunkedArray) -> Ints:

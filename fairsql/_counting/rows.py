@@ -30,9 +30,6 @@ WEIGHT = "_fs_weight"
 CELL = "_fs_cell"  # fold, group and label in one small integer, which groups faster than three keys
 LABELS = 3  # NO, YES and UNKNOWN
 
-_SMALL_ROWS = 30
-_SMALL_SHARE = 0.05
-
 
 @dataclass(frozen=True)
 class Rows:
@@ -165,10 +162,3 @@ def as_labels(by_group_and_label: Ints, group: int) -> Ints:
 
 def whole_sum(value: Expr) -> Expr:
     return s.cast(s.call("sum", value), "BIGINT")
-
-
-def small_groups(totals: Ints, unit: int, min_group_size: float | None) -> list[int]:
-    """The groups too small for a cutoff of their own."""
-    rows = totals.sum(axis=1) / unit
-    least = min(_SMALL_ROWS, _SMALL_SHARE * rows.sum()) if min_group_size is None else min_group_size
-    return [int(group) for group in np.flatnonzero((rows < least) | (rows == 0))]

@@ -29,7 +29,7 @@ from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.fitted import Fitted
 from fairsql._model.rule import Rule
 from fairsql._roles.survey import survey
-from fairsql._scorecards.balanced import BalancedColumn, balanced_columns, to_balance
+from fairsql._scorecards.balanced import BalancedColumn, balanced_columns, columns_to_balance
 from fairsql._scorecards.drivers import drivers
 from fairsql._scores import points_query as p
 from fairsql._scores.encoding import BinEncoding
@@ -131,8 +131,8 @@ def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Pr
     progress("Finding groups", 0.0)
     plain = replace(options, blind=False, constraint="none", min_impact_ratio=None, min_group_size=None)
     with showing_the_call("alternatives", source, replace(options, blind=False, min_impact_ratio=None)):
-        roles, rows = survey(source, options)
-    parts, _ = to_balance(balanced_columns(roles.groups, rows.totals, rows.unit, options.min_group_size))
+        roles, rows = survey(source, options, options.min_group_size)
+    parts = columns_to_balance(roles.plan)
 
     progress("Counting", 0.01)
     with in_folds(source, options, folds, roles, rows) as folded:
@@ -152,9 +152,7 @@ def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Pr
         Candidate(name, fitted[name], own, paired)
         for name, own, paired in zip(names, outcomes, compare_with_baseline(patterns, len(names), parts), strict=True)
     ]
-    return SearchResult(
-        candidates, trying.failed, balanced_columns(roles.groups, rows.totals, rows.unit, options.min_group_size), folds
-    )
+    return SearchResult(candidates, trying.failed, balanced_columns(roles.plan), folds)
 
 
 def _plans(baseline: Fitted, plain: FitOptions, blind: FitOptions, source: Source) -> dict[str, _Plan]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from fairsql._counting.rows import small_groups
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem
@@ -17,6 +16,7 @@ from fairsql._model.columns import Column, Value
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted, Span
 from fairsql._roles.bins_option import bins_by_column
+from fairsql._roles.groups import GroupPlan
 from fairsql._roles.survey import SurveyOptions, survey
 from fairsql._scorecards.scorecard import Scorecard
 from fairsql._scores.outside import OutsideScores
@@ -42,7 +42,7 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
         raise FairSQLError(f"score= needs a numeric column, and {score.name!r} is {source.types.get(score.name)}.")
     labelled = options.needs_labels or options.target is not None or options.favorable is not None
     with showing_the_call("calibrate", source, options):
-        roles, rows = survey(source, options, labelled=labelled, taken=[score])
+        roles, rows = survey(source, options, options.min_group_size, labelled=labelled, taken=[score])
 
     if strangers := [c.name for c in bins_by_column(source, options.bins) if c.name not in roles.groups.names]:
         raise FairSQLError(f"In calibrate, bins= only makes groups, and {strangers[0]!r} is not sensitive. Drop it.")
@@ -55,7 +55,8 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     if roles.target and options.higher_is_better is None and scores.run_against_labels():
         raise wrong_way(score, roles.target.column, roles.target.favorable)
     constraint = CONSTRAINTS[options.constraint]
-    pooled = [] if constraint.ignores_groups else small_groups(scores.totals, rows.unit, options.min_group_size)
+    plan = GroupPlan.for_totals(roles.groups, scores.totals, rows.unit, options.min_group_size)
+    pooled = [] if constraint.ignores_groups else plan.pooled
     constraint.require_rows(scores.totals, roles.groups, pooled)
     scorecard = Scorecard([()], pooled, blind=constraint.ignores_groups)
     problem = CutoffProblem(

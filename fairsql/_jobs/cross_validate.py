@@ -109,8 +109,9 @@ def cross_validate(
     """Each method's pooled held-out outcomes. With `skip`, also why others do not suit the table."""
     progress("Finding groups", 0.0)
     common = max(methods, key=lambda options: options.tie_break is not None)
+    min_group_size = next((o.min_group_size for o in methods if o.min_group_size is not None), None)
     with showing_the_call("fit", source, common):
-        roles, rows = survey(source, common)
+        roles, rows = survey(source, common, min_group_size)
     skipped = _unsuited(methods, roles, {"": rows}, skip)
 
     progress("Counting", 0.02)
@@ -149,7 +150,7 @@ def _unsuited(methods: Sequence[FitOptions], roles: Roles, parts: dict[str, Rows
     reasons: dict[str, str] = {}
     for when, rows in parts.items():
         for options in methods:
-            if reason := unsuitable(rows, roles.groups, options):
+            if reason := unsuitable(rows, roles.plan, options):
                 if not skip:
                     raise refusal(options, reason + when)
                 reasons.setdefault(options.method, reason + when)

@@ -17,8 +17,8 @@ from fairsql._tables.source import Source
 def fit(source: Source, options: FitOptions, progress: Progress) -> Fitted:
     progress("Finding groups", 0.0)
     with showing_the_call("fit", source, options):
-        roles, rows = survey(source, options)
-    if reason := unsuitable(rows, roles.groups, options):
+        roles, rows = survey(source, options, options.min_group_size)
+    if reason := unsuitable(rows, roles.plan, options):
         raise refusal(options, reason)
 
     progress("Counting", 0.1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from fairsql._counting.rows import Rows, small_groups
+from fairsql._counting.rows import Rows
 from fairsql._cutoffs import single
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
@@ -17,8 +17,8 @@ from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError, UnclearRoleError, keywords
 from fairsql._model.notes import Note
 from fairsql._model.options import Options
-from fairsql._model.roles import Groups
 from fairsql._model.rule import Card, Cut, Rule
+from fairsql._roles.groups import GroupPlan
 from fairsql._roles.survey import Roles
 from fairsql._scorecards import balanced, blind
 from fairsql._scorecards.scorecard import Scorecard, shared_scorecard
@@ -64,14 +64,16 @@ class LearnedRule:
 def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
     """For a method that is not `unsuitable`."""
     method, constraint, rows = METHODS[options.method], CONSTRAINTS[options.constraint], binned.rows
+    if rows.fold:
+        roles = replace(roles, plan=roles.plan.for_fold(rows.totals, rows.unit))
     goal = options.goal(rows.totals, roles.tie_break if options.tie_break else None)
     if method.fit_blind_points and constraint.ignores_groups:
         scorecard = shared_scorecard(binned, method.fit_blind_points, options)
     elif method.fit_blind_points and options.blind:
         constraint.require_rows(rows.totals, roles.groups, () if rows.groups == 2 else range(rows.groups))
-        scorecard = blind.fit_blind(binned, roles, method.fit_blind_points, options, goal, options.min_group_size)
+        scorecard = blind.fit_blind(binned, roles, method.fit_blind_points, options, goal)
     else:
-        pooled = small_groups(rows.totals, rows.unit, options.min_group_size)
+        pooled = roles.plan.pooled
         constraint.require_rows(rows.totals, roles.groups, pooled)
         scorecard = method.fit_points(binned, pooled, options)
     problem = CutoffProblem(scorecard, binned.scores(scorecard.cards), goal, roles.groups, roles.privileged)
@@ -86,18 +88,19 @@ def set_cutoffs(problem: CutoffProblem, method: Method, options: GoalOptions) ->
     else:
         result = constraint.set_cutoffs(problem) if constraint.set_cutoffs else method.set_cutoffs(problem, options)
     if parts := problem.scorecard.balanced:
-        result = replace(result, notes=(*balanced.shortfalls(parts, result.tally, problem.goal), *result.notes))
+        result = replace(result, notes=(*balanced.check_balance(parts, result.tally, problem.goal), *result.notes))
     parity = method.aims_at_parity and not (constraint.needs_labels or constraint.ignores_groups)
     return with_poor_ratio(result, problem, aims_at_parity=parity)
 
 
-def unsuitable(rows: Rows, groups: Groups, options: FitOptions) -> str | None:
+def unsuitable(rows: Rows, plan: GroupPlan, options: FitOptions) -> str | None:
     """Why a method that needs two groups cannot learn from these rows."""
     if not METHODS[options.method].two_groups:
         return None
+    groups = plan.groups
     if len(groups) != 2:
         return f"needs exactly two groups, and there are {len(groups)}"
-    if small := small_groups(rows.totals, rows.unit, options.min_group_size):
+    if small := plan.pooled:
         return f"needs two groups large enough to compare (see min_group_size=), and {groups.show(small[0])!r} is not"
     if not (labels := labelled(rows.totals)).all():
         return f"needs both labels in each group, and {groups.show(int(labels.min(axis=1).argmin()))!r} has one"

@@ -6,7 +6,7 @@ from dataclasses import replace as changed
 from msgspec.structs import replace
 
 from fairsql._counting.crosstab import crosstab, weight_column
-from fairsql._counting.rows import Rows, small_groups
+from fairsql._counting.rows import Rows
 from fairsql._cutoffs import quantile, single
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
@@ -18,7 +18,8 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, warning
 from fairsql._model.options import require_number
 from fairsql._model.roles import Groups
-from fairsql._scorecards.balanced import balanced_columns
+from fairsql._roles.groups import GroupPlan
+from fairsql._scorecards.balanced import current_rates
 from fairsql._scorecards.scorecard import Scorecard
 from fairsql._scores.distribution import Scores
 from fairsql._scores.goal import WARNING_GAP, WARNING_RATIO, Goal
@@ -100,7 +101,7 @@ def _require_no_labels(fitted: Fitted, rate: float | None, places: int | None) -
 def _small(fitted: Fitted, scores: Scores) -> list[int]:
     """The groups too small for a fresh cutoff of their own."""
     least, now = fitted.settings.min_group_size, scores.totals.sum(axis=1) / scores.rows.unit
-    small = small_groups(scores.totals, scores.rows.unit, least)
+    small = GroupPlan.for_totals(fitted.rule.groups, scores.totals, scores.rows.unit, least).pooled
     if least is not None:
         return small
     # Format version 1 did not keep min_group_size=, but a group that had its own cutoff when no larger shows it.
@@ -155,9 +156,7 @@ def _lost_balance(fitted: Fitted, goal: Goal, tally: Tally | None, unit: int) ->
         notes.append(warning("recalibration", text))
     if tally is None:
         return [*notes, Note("recalibration", f"The table lacks {' or '.join(groups.names)}, so no gap was measured.")]
-    for part in balanced_columns(groups, tally.totals, unit, settings.min_group_size):
-        if (ends := part.ends(tally)) is None:
-            continue
+    for ends in current_rates(replace(fitted, groups=group_fits(tally, unit, with_labels=False))):
         wide = ends.gap > (settings.tolerance or 0) + _MOST_RISE and not settings.min_impact_ratio
         if wide or ends.ratio < (settings.min_impact_ratio or WARNING_RATIO) - 1e-9:
             text = (

@@ -7,7 +7,6 @@ import numpy as np
 from fairsql._audit import metrics
 from fairsql._audit.model_audit import FITTED_ROWS, OTHER_ROWS, Known, audit_model
 from fairsql._audit.outcomes import Outcomes
-from fairsql._counting.rows import small_groups
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.tolerance import cutoffs_within
 from fairsql._drift.counts import BatchCounts, DecisionCrosstab, batch_of, count_decided
@@ -16,6 +15,7 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note
 from fairsql._model.roles import Target
 from fairsql._model.rule import POINTS_PER_NAT, Cut, Rule
+from fairsql._roles.groups import GroupPlan
 from fairsql._scores.curves import CutoffCurve
 from fairsql._scores.distribution import Scores
 from fairsql._scores.histogram import Histogram, Margins, RateMetric, Tally
@@ -124,7 +124,7 @@ def _cuts(rule: Rule) -> list[Cut]:
 def _tradeoff(scores: Scores, fitted: Fitted) -> Tradeoff | None:
     """Over the groups that could have a cutoff of their own."""
     rule, measure = fitted.rule, CONSTRAINTS[fitted.settings.constraint].measure
-    small = small_groups(scores.totals, scores.rows.unit, None)
+    small = GroupPlan.for_totals(rule.groups, scores.totals, scores.rows.unit, fitted.settings.min_group_size).pooled
     covered = np.flatnonzero(measure.of(scores.totals)).tolist()
     own = [group for group in covered if group not in small and not rule.card_of(group).pooled]
     if len(own) < 2:

@@ -14,6 +14,7 @@ from fairsql._model.errors import FairSQLError
 from fairsql._model.notes import Note
 from fairsql._model.roles import MAX_GROUPS, Groups, Target
 from fairsql._roles.bins_option import BinsArgument, with_bands
+from fairsql._roles.groups import GroupPlan
 from fairsql._roles.inference import (
     RoleOptions,
     likely_target,
@@ -38,7 +39,7 @@ class SurveyOptions(RoleOptions):
 
 @dataclass(frozen=True)
 class Roles:
-    groups: Groups
+    plan: GroupPlan
     target: Target | None
     privileged: int | None
     weight: Column | None
@@ -48,6 +49,10 @@ class Roles:
     notes: tuple[Note, ...]
 
     @property
+    def groups(self) -> Groups:
+        return self.plan.groups
+
+    @property
     def columns(self) -> list[Column]:
         """The columns that have a role, and so are no features."""
         named = (self.target and self.target.column, self.weight, self.tie_break)
@@ -55,7 +60,12 @@ class Roles:
 
 
 def survey(
-    source: Source, options: SurveyOptions, *, labelled: bool = True, taken: Sequence[Column] = ()
+    source: Source,
+    options: SurveyOptions,
+    min_group_size: float | None,
+    *,
+    labelled: bool = True,
+    taken: Sequence[Column] = (),
 ) -> tuple[Roles, Rows]:
     sensitive = with_bands(source, sensitive_columns(source, options.sensitive), options.bins)
     weight = weight_column(source, options.weight)
@@ -83,7 +93,8 @@ def survey(
     found = {"target": target, "favorable": target, "sensitive": groups, "privileged": privileged}
     inferred = tuple(role for role, value in found.items() if value is not None and role not in options.given)
     notes += lookalike_groups(groups)
-    return Roles(groups, target, privileged, weight, tie_break, unlabelled, inferred, tuple(notes)), rows
+    plan = GroupPlan.for_totals(groups, rows.totals, rows.unit, min_group_size)
+    return Roles(plan, target, privileged, weight, tie_break, unlabelled, inferred, tuple(notes)), rows
 
 
 def _with_labels(

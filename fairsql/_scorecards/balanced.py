@@ -1,27 +1,28 @@
-"""The groups whose rates a blind model holds together: those of each sensitive column by itself."""
+"""The groups whose rates a blind model holds together, and how far apart those rates are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
-from fairsql._model.arrays import Floats, Ints
+from fairsql._model.arrays import Floats
 from fairsql._model.errors import FairSQLError, listing
+from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups
+from fairsql._roles.groups import BALANCED_SHARE, GroupPlan, Mask
 from fairsql._scores.goal import WARNING_GAP, Goal, out_of_reach
 from fairsql._scores.histogram import SELECTION_RATE, RateMetric, Tally
 
-SMALLEST_SHARE = 0.02  # the rate of a smaller group moves too much with each row for a search to settle
 _WHY = "the features say too little about the group, or too many scores are tied. Cutoffs per group would close it."
 
 
 @dataclass(frozen=True)
 class RateRange:
-    """The groups with the lowest and the highest level."""
+    """The lowest and the highest rate among some groups."""
 
-    names: tuple[str, str]
+    names: tuple[str, str]  # of the lowest group and the highest
     low: float
     high: float
 
@@ -39,66 +40,115 @@ class RateRange:
 
 @dataclass(frozen=True)
 class BalancedColumn:
-    """Groups that are compared with each other, each made of some of the model's."""
+    """The values of a sensitive column whose rates are compared with each other.
+
+    A value's rows are a linear combination of the model's groups, so `counts @ membership` gives counts by value.
+    """
 
     column: str
     names: list[str]
-    membership: Floats  # by the model's group and these
+    membership: Floats  # by the model's group and by value
     others: Sequence[str] = ()  # the column's values that are reported but not balanced
 
     @staticmethod
+    def of(groups: Groups, position: int, chosen: Mask) -> "BalancedColumn":
+        """The chosen values of the sensitive column at this position."""
+        column = groups.columns[position]
+        names = [column.show(value) for value in groups.bins(position).values]
+        membership = groups.membership(position)[:, chosen]
+        return BalancedColumn(column.name, list(compress(names, chosen)), membership, list(compress(names, ~chosen)))
+
+    @staticmethod
     def whole(groups: Groups, without: Sequence[int] = ()) -> "BalancedColumn":
+        """The model's own groups, as if their combinations of values were one column."""
         kept = [group for group in range(len(groups)) if group not in without]
         return BalancedColumn(" / ".join(groups.names), [*map(groups.show, kept)], np.eye(len(groups))[:, kept])
 
     def ends(self, tally: Tally, measure: RateMetric = SELECTION_RATE) -> RateRange | None:
-        levels = tally.merged(self.membership).levels(measure)
-        if len(levels) < 2:
+        """The range of the values' rates in a tally, or None if fewer than two have a rate."""
+        return self.range_of(measure.of(tally.selected), measure.of(tally.totals))
+
+    def range_of(self, selected: np.ndarray, rows: np.ndarray) -> RateRange | None:
+        """The range of the values' rates, from the selected rows and all rows of each of the model's groups."""
+        counts = zip((selected @ self.membership).tolist(), (rows @ self.membership).tolist(), strict=True)
+        rates = {value: hits / total for value, (hits, total) in enumerate(counts) if total}
+        if len(rates) < 2:
             return None
-        low, high = min(levels, key=levels.__getitem__), max(levels, key=levels.__getitem__)
-        return RateRange((self.names[low], self.names[high]), levels[low], levels[high])
+        lowest = min(rates, key=rates.__getitem__)
+        highest = max(rates, key=rates.__getitem__)
+        return RateRange((self.names[lowest], self.names[highest]), rates[lowest], rates[highest])
 
 
-def balanced_columns(groups: Groups, totals: Ints, unit: int, min_group_size: float | None) -> list[BalancedColumn]:
-    """One for each sensitive column."""
-    rows, parts = totals.sum(axis=1) / unit, []
-    least = SMALLEST_SHARE * rows.sum() if min_group_size is None else min_group_size
-    for position, column in enumerate(groups.columns):
-        values, membership = groups.bins(position).values, groups.membership(position)
-        names = np.array([column.show(value) for value in values], dtype=object)
-        held = (rows @ membership >= max(least, 1e-9)) & [value is not None for value in values]
-        parts.append(BalancedColumn(column.name, names[held].tolist(), membership[:, held], names[~held].tolist()))
-    return parts
+def balanced_columns(plan: GroupPlan) -> list[BalancedColumn]:
+    """Every sensitive column with the values that the plan balances, even if those are fewer than two."""
+    return [BalancedColumn.of(plan.groups, position, chosen) for position, chosen in enumerate(plan.balanced)]
 
 
-def shortfalls(parts: Sequence[BalancedColumn], tally: Tally, goal: Goal) -> list[Note]:
-    """Judged on the decisions themselves. A ratio that was asked for and missed is an error."""
+def columns_to_balance(plan: GroupPlan) -> list[BalancedColumn]:
+    """The sensitive columns that have two or more values to balance. It is an error if none has."""
+    columns = balanced_columns(plan)
+    usable = [column for column in columns if len(column.names) > 1]
+    if not usable:
+        raise FairSQLError(
+            "blind=True needs two groups large enough to compare (see min_group_size=), and "
+            f"{listing(columns[0].others)} is too small or missing. Fit without it, or merge groups in a view."
+        )
+    return usable
+
+
+def balance_notes(plan: GroupPlan) -> list[Note]:
+    """A warning that names the values left unbalanced, and a note if the missing value is balanced."""
+    notes = []
+    left_out = [f"{column.column} = {listing(column.others, 30)}" for column in balanced_columns(plan) if column.others]
+    if left_out:
+        text = (
+            f"Reported but not balanced: {'; '.join(left_out)}. A group needs a value and, unless min_group_size= is "
+            f"given, {BALANCED_SHARE:.0%} of the rows."
+        )
+        notes.append(warning("blind", text))
+    for position, chosen in enumerate(plan.balanced):
+        if chosen.sum() > 1 and None in compress(plan.groups.bins(position).values, chosen):
+            name = plan.groups.names[position]
+            notes.append(
+                Note("blind", f"Rows with no {name} are balanced as a group, as there is no other to compare.")
+            )
+    return notes
+
+
+def check_balance(columns: Sequence[BalancedColumn], tally: Tally, goal: Goal) -> list[Note]:
+    """Warn of each gap that the final decisions leave. A ratio that was asked for and missed is an error."""
     if goal.min_ratio:
-        ratio, column = min(((ends.ratio, p.column) for p in parts if (ends := p.ends(tally))), default=(1.0, ""))
-        if ratio < goal.min_ratio - 1e-9:
-            raise out_of_reach(goal, ratio, f"For {column}, {_WHY}")
+        ratios = [(rates.ratio, column.column) for column in columns if (rates := column.ends(tally))]
+        worst_ratio, name = min(ratios, default=(1.0, ""))
+        if worst_ratio < goal.min_ratio - 1e-9:
+            raise out_of_reach(goal, worst_ratio, f"For {name}, {_WHY}")
         if goal.tolerance is None:
             return []
     allowed = WARNING_GAP if goal.tolerance is None else goal.tolerance + 1e-12
     notes = []
-    for part, measure in product(parts, goal.measures):
-        if (ends := part.ends(tally, measure)) and ends.gap > allowed:
-            gap = format(ends.gap, ".3f" if ends.gap >= WARNING_GAP else ".2g")
-            text = f"blind=True leaves a gap of {gap} in the {measure.name} by {part.column}: {_WHY}"
+    for column, measure in product(columns, goal.measures):
+        rates = column.ends(tally, measure)
+        if rates and rates.gap > allowed:
+            gap = format(rates.gap, ".3f" if rates.gap >= WARNING_GAP else ".2g")
+            text = f"blind=True leaves a gap of {gap} in the {measure.name} by {column.column}: {_WHY}"
             notes.append(warning("cutoffs", text))
     return notes
 
 
-def to_balance(parts: list[BalancedColumn]) -> tuple[list[BalancedColumn], list[Note]]:
-    usable = [part for part in parts if len(part.names) > 1]
-    if not usable:
-        raise FairSQLError(
-            "blind=True needs two groups large enough to compare (see min_group_size=), and "
-            f"{listing(parts[0].others)} is too small or missing. Fit without it, or merge groups in a view."
-        )
-    others = [f"{part.column} = {listing(part.others, 30)}" for part in parts if part.others]
-    text = (
-        f"Reported but not balanced: {'; '.join(others)}. A group needs a value and, unless min_group_size= is "
-        f"given, {SMALLEST_SHARE:.0%} of the rows."
-    )
-    return usable, [warning("blind", text)] if others else []
+def current_rates(fitted: Fitted) -> list[RateRange]:
+    """Each sensitive column's range of selection rates, on the rows that set a blind model's cutoff.
+
+    It covers the values that were balanced at the fit, and any that have since grown large enough to be. The list is
+    empty if those rows did not show two groups.
+    """
+    if not fitted.groups:
+        return []
+    rows = np.array([group.rows for group in fitted.groups])
+    selected = np.array([group.selected for group in fitted.groups])
+    at_fit = GroupPlan.for_model(fitted)
+    now = GroupPlan(at_fit.groups, rows, at_fit.scope)
+    columns = [
+        BalancedColumn.of(at_fit.groups, position, at_fit.balanced[position] | now.balanced[position])
+        for position in range(len(at_fit.groups.columns))
+    ]
+    return [rates for column in columns if (rates := column.range_of(selected, rows))]

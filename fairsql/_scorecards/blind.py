@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairsql._counting.rows import small_groups
 from fairsql._features.binned import BinnedRows
 from fairsql._model.arrays import Floats
 from fairsql._model.errors import listing
@@ -12,7 +11,7 @@ from fairsql._model.notes import Note, warning
 from fairsql._model.rule import Points
 from fairsql._roles.survey import Roles
 from fairsql._scorecards import blind_pair, logistic, monotone
-from fairsql._scorecards.balanced import BalancedColumn, balanced_columns, to_balance
+from fairsql._scorecards.balanced import balance_notes, columns_to_balance
 from fairsql._scorecards.blind_search import search_blind_card
 from fairsql._scorecards.monotone import better_direction, bins_in_order
 from fairsql._scorecards.scorecard import FitPoints, Scorecard, ScorecardOptions, shared_scorecard
@@ -28,12 +27,12 @@ def fit_blind(
     fit_points: FitPoints,
     options: ScorecardOptions,
     goal: Goal,
-    min_group_size: float | None,
 ) -> Scorecard:
     rows, privileged, signs = binned.rows, roles.privileged or 0, monotone.directions(binned, options.monotone)
-    a_pair = rows.groups == 2 and not small_groups(rows.totals, rows.unit, min_group_size)
+    parts = columns_to_balance(roles.plan)
+    notes = balance_notes(roles.plan)
+    a_pair = rows.groups == 2 and not roles.plan.pooled
     if a_pair and not (signs or goal.min_ratio or goal.also):
-        parts, notes = [BalancedColumn.whole(roles.groups)], list[Note]()
         label, proxy = (
             shared_scorecard(binned, fit_points, options),
             fit_points(binned.labelled_by_group(privileged), (), options),
@@ -41,7 +40,6 @@ def fit_blind(
         found = blind_pair.balance_two_groups(binned, label.cards[0], proxy.cards[0], goal, privileged)
         notes += [note for note in proxy.notes if note.warning]
     else:
-        parts, notes = to_balance(balanced_columns(roles.groups, rows.totals, rows.unit, min_group_size))
         label = shared_scorecard(binned, fit_points, options)
         found = search_blind_card(
             binned, label.cards[0], parts, goal, signs, follow_labels=fit_points is logistic.fit_points

@@ -1,19 +1,19 @@
-"""Each feature's part in the gap in mean points between groups, from the training counts."""
+"""How much each feature contributes to the gap in mean points between groups, from the training counts."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from fairsql._features.copies import uncertainty_coefficient
-from fairsql._model.arrays import Floats
 from fairsql._model.fitted import Fitted
+from fairsql._roles.groups import GroupPlan, Scope
 from fairsql._scorecards.balanced import BalancedColumn, balanced_columns
 
 
 @dataclass(frozen=True)
 class Driver:
     sensitive: str
-    highest: str  # the groups with the highest and the lowest mean points
+    highest: str  # the group with the highest mean points
     lowest: str
     feature: str
     gap: float  # in points
@@ -21,34 +21,55 @@ class Driver:
     reveals: float  # the share of the sensitive column's entropy that the feature's bins explain
 
 
-def drivers(fitted: Fitted) -> list[Driver]:
-    """For each sensitive column, the largest part first. Small groups are compared only if no others can be."""
+def drivers(fitted: Fitted, plan: GroupPlan | None = None) -> list[Driver]:
+    """For each sensitive column, its features from the largest contribution down.
+
+    The groups compared are those that the plan balances, by default the model's own plan. A column that has fewer than
+    two of those is still reported, over all of its values.
+    """
     if not fitted.rule.features:
         return []
-    groups, rows = fitted.rule.groups, np.sum(fitted.bin_rows[0], axis=1)[:, None]
-    large, every = (balanced_columns(groups, rows, 1, least) for least in (None, 0))
-    parts = [own if len(own.names) > 1 else whole for own, whole in zip(large, every, strict=True)]
-    return [driver for part in parts if len(part.names) > 1 for driver in _of(fitted, part)]
+    plan = plan or GroupPlan.for_model(fitted)
+    any_size = GroupPlan(plan.groups, plan.rows, Scope(min_group_size=0))
+    result = []
+    for balanced, all_values in zip(balanced_columns(plan), balanced_columns(any_size), strict=True):
+        column = balanced if len(balanced.names) > 1 else all_values
+        if len(column.names) > 1:
+            result += _column_drivers(fitted, column)
+    return result
 
 
-def _of(fitted: Fitted, part: BalancedColumn) -> list[Driver]:
+def _column_drivers(fitted: Fitted, column: BalancedColumn) -> list[Driver]:
     rule = fitted.rule
     cards = [rule.card_of(group) for group in range(len(rule.groups))]
-    sizes = np.sum(fitted.bin_rows[0], axis=1)
-    sums: dict[str, tuple[Floats, float]] = {}
-    for feature, bins in enumerate(rule.features):
-        rows = np.array(fitted.bin_rows[feature])
-        points = (rows * [card.points[feature] for card in cards]).sum(axis=1)
-        sums[bins.column.name] = points, uncertainty_coefficient(rows.T @ part.membership)
-    if any(card.offset for card in cards):
-        sums[", ".join(rule.groups.names)] = sizes * [card.offset for card in cards], 1.0
+    group_rows = np.sum(fitted.bin_rows[0], axis=1)
 
-    means = np.array([points for points, _ in sums.values()]) @ part.membership / (sizes @ part.membership)
-    low, *_, high = np.argsort(means.sum(axis=0), kind="stable").tolist()
-    gaps = means[:, high] - means[:, low]
-    whole = float(gaps.sum())
-    found = [
-        Driver(part.column, part.names[high], part.names[low], name, gap, gap / whole if whole else None, reveals)
-        for (name, (_, reveals)), gap in zip(sums.items(), gaps.tolist(), strict=True)
+    total_points = {}  # by feature, an array by group
+    reveals = {}
+    for feature, bins in enumerate(rule.features):
+        bin_rows = np.array(fitted.bin_rows[feature])  # by group and bin
+        total_points[bins.column.name] = (bin_rows * [card.points[feature] for card in cards]).sum(axis=1)
+        reveals[bins.column.name] = uncertainty_coefficient(bin_rows.T @ column.membership)
+    if any(card.offset for card in cards):
+        # The group itself earns points, so it is listed like a feature.
+        name = ", ".join(rule.groups.names)
+        total_points[name] = group_rows * [card.offset for card in cards]
+        reveals[name] = 1.0
+
+    mean_points = np.array(list(total_points.values())) @ column.membership / (group_rows @ column.membership)
+    lowest, *_, highest = np.argsort(mean_points.sum(axis=0), kind="stable").tolist()
+    gaps = mean_points[:, highest] - mean_points[:, lowest]
+    whole_gap = float(gaps.sum())
+    result = [
+        Driver(
+            sensitive=column.column,
+            highest=column.names[highest],
+            lowest=column.names[lowest],
+            feature=name,
+            gap=gap,
+            share=gap / whole_gap if whole_gap else None,
+            reveals=reveals[name],
+        )
+        for name, gap in zip(total_points, gaps.tolist(), strict=True)
     ]
-    return sorted(found, key=lambda driver: -driver.gap)
+    return sorted(result, key=lambda driver: -driver.gap)

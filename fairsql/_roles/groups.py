@@ -1,0 +1,124 @@
+"""Which groups are compared, pooled or balanced. A call decides this once, from all of its rows.
+
+- An audit *compares* every group, except those that the caller sets aside.
+- A *small* group has under 30 rows and under 5% of all rows. Where groups have cutoffs of their own, a small one is
+  *pooled*: it is scored like all rows together.
+- A blind card *balances* the values of each sensitive column that are not missing and have 2% of the rows. If no column
+  has two such values, it balances those that are not small, and as a last resort the missing value too.
+
+`min_group_size=` takes the place of all three sizes.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairsql._model.arrays import Floats, Ints, labelled
+from fairsql._model.columns import Value, key_of
+from fairsql._model.fitted import Fitted
+from fairsql._model.roles import Groups
+
+Mask = NDArray[np.bool_]
+
+# The reasons for which a group is set aside.
+UNKNOWN_VALUE = "unknown"
+SMALL = "small"
+
+BALANCED_SHARE = 0.02  # the rate of a smaller group moves so much with each row that a search may not settle
+_SMALL_ROWS = 30
+_SMALL_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the caller said about the groups. The mappings hold values' keys, by the name of their sensitive column."""
+
+    unknown: Mapping[str, frozenset[Value]] = field(default_factory=dict)
+    min_share: float | None = None
+    reference: Mapping[str, Value] = field(default_factory=dict)
+    min_group_size: float | None = None
+
+    def references(self, groups: Groups) -> list[int] | None:
+        """The groups that match `reference`, or None if it names none of these groups' columns."""
+        wanted = {i: self.reference[name] for i, name in enumerate(groups.names) if name in self.reference}
+        if not wanted:
+            return None
+        return [g for g, member in enumerate(groups.members) if all(key_of(member[i]) == wanted[i] for i in wanted)]
+
+
+@dataclass(frozen=True, eq=False)
+class GroupPlan:
+    """How one call treats each group. Groups go by their index in `groups`."""
+
+    groups: Groups
+    rows: Floats  # weighted, by group
+    scope: Scope = field(default_factory=Scope)
+    fold_rows: Floats | None = None  # by group and label: the training rows of one fold
+
+    @staticmethod
+    def for_totals(groups: Groups, totals: Ints, unit: int, min_group_size: float | None) -> "GroupPlan":
+        """The plan for a table whose weights by group and label are `totals`."""
+        return GroupPlan(groups, totals.sum(axis=1) / unit, Scope(min_group_size=min_group_size))
+
+    @staticmethod
+    def for_model(fitted: Fitted) -> "GroupPlan":
+        """The plan that a model with features was fitted by, rebuilt from its training counts."""
+        rows = np.sum(fitted.bin_rows[0], axis=1)
+        return GroupPlan(fitted.rule.groups, rows, Scope(min_group_size=fitted.settings.min_group_size))
+
+    def for_fold(self, totals: Ints, unit: int) -> "GroupPlan":
+        """The same plan for a fold's training rows. It differs only for groups that leave too little to learn from."""
+        return replace(self, fold_rows=totals / unit)
+
+    @cached_property
+    def set_aside(self) -> list[str | None]:
+        """For each group, the reason why gaps and ratios leave it out, or None if it is compared."""
+        references = self.scope.references(self.groups)
+        least = (self.scope.min_share or 0) * self.rows.sum() * (1 - 1e-12)
+
+        def reason(group: int) -> str | None:
+            values = zip(self.groups.names, self.groups.members[group], strict=True)
+            if any(key_of(value) in self.scope.unknown.get(name, ()) for name, value in values):
+                return UNKNOWN_VALUE
+            is_the_reference = references == [group]
+            return SMALL if self.rows[group] < least and not is_the_reference else None
+
+        return [reason(group) for group in range(len(self.groups))]
+
+    @cached_property
+    def pooled(self) -> list[int]:
+        """The groups that are too small for a card and a cutoff of their own."""
+        pooled = is_small(self.rows, self.scope.min_group_size)
+        if self.fold_rows is not None:
+            lacks_a_label = ~labelled(self.fold_rows).all(axis=1)
+            pooled |= lacks_a_label & is_small(self.fold_rows.sum(axis=1), self.scope.min_group_size)
+        return [int(group) for group in np.flatnonzero(pooled)]
+
+    @cached_property
+    def balanced(self) -> list[Mask]:
+        """For each sensitive column, which of its values a blind card balances, in the order of `Groups.bins`."""
+        positions = range(len(self.groups.columns))
+        rows = [self.rows @ self.groups.membership(position) for position in positions]
+        known = [np.array([value is not None for value in self.groups.bins(p).values]) for p in positions]
+        least = self.scope.min_group_size
+        if least is None:
+            least = BALANCED_SHARE * self.rows.sum()
+        large = [(rows[p] >= least) & (rows[p] > 0) for p in positions]
+        not_small = [~is_small(rows[p], self.scope.min_group_size) for p in positions]
+
+        preferred = [large[p] & known[p] for p in positions]
+        choices = (preferred, [not_small[p] & known[p] for p in positions], not_small)
+        chosen = next((masks for masks in choices if any(mask.sum() >= 2 for mask in masks)), preferred)
+        if self.fold_rows is None:
+            return chosen
+        training_rows = self.fold_rows.sum(axis=1)
+        return [chosen[p] & (training_rows @ self.groups.membership(p) > 0) for p in positions]
+
+
+def is_small(rows: Floats, min_group_size: float | None = None) -> Mask:
+    """Which groups are small, given the weighted rows of all of them. An empty group always is."""
+    least = min(_SMALL_ROWS, _SMALL_SHARE * rows.sum()) if min_group_size is None else min_group_size
+    return np.asarray((rows < least) | (rows == 0))
