@@ -132,7 +132,7 @@ def refine(rows: Rows, counted: Sequence[NumberCounts], parts_of: Refinement) ->
         coarse = [i for i, wanted in enumerate(parts) if wanted.any()]
         if not coarse:
             return counted
-        splits = [_splits(counted[i], parts[i]) for i in coarse]
+        splits = [splits_of(counted[i].low, counted[i].high, parts[i]) for i in coarse]
         found = rows.source.fetch(bucket_counts_query(rows, [counted[i].column for i in coarse], splits))
         for i, part in zip(coarse, split_by_set(found, len(coarse)), strict=True):
             old, whole = counted[i], parts[i] == 0
@@ -148,9 +148,10 @@ def refine(rows: Rows, counted: Sequence[NumberCounts], parts_of: Refinement) ->
             )
 
 
-def _splits(counted: NumberCounts, parts: Floats) -> list[Split]:
+def splits_of(lows: Floats, highs: Floats, parts: Floats) -> list[Split]:
     """Close neighbours of like width are split as one, which is cheaper to search and still narrows each."""
-    low, high = counted.low.tolist(), counted.high.tolist()
+    low = lows.tolist()
+    high = highs.tolist()
     splits: list[Split] = []
     first_width = 0.0
     for bucket in np.flatnonzero(parts).tolist():
