@@ -13,11 +13,14 @@ from fairsql._model.notes import Note, warning
 from fairsql._model.options import Names, names_in
 from fairsql._model.roles import Groups, Target
 from fairsql._roles import vocabulary
+from fairsql._sql import syntax as s
+from fairsql._sql.syntax import Expr
 from fairsql._tables.source import Source
 
 MAX_SENSITIVE_COLUMNS = 8
 _GLANCE_ROWS = 1000
 _MOST_SPELLINGS = 100
+_COLUMNS_PER_QUERY = 100
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ def target_column(source: Source, given: str | None, taken: Sequence[Column]) ->
         return found[0]
     if not source.fetch(any_row_query(source.relation)).num_rows:
         raise FairSQLError(f"{source.name!r} is empty: it has no rows.")
-    names = [c.name for c in found or _free(source, taken) if found or _two_valued(source, c)]
+    names = [column.name for column in found or _two_valued_among(source, _free(source, taken))]
     problem = f"Cannot tell which column of {source.name!r} is the target."
     if not names:
         raise FairSQLError(f"{problem} No column has exactly two values: make one in a view, and name it with target=.")
@@ -90,6 +93,37 @@ def _two_valued(source: Source, column: Column, *, trusting: bool = False) -> bo
         if len(keys) > 2 or (trusting and len(keys) == 2):
             break
     return len(keys) == 2
+
+
+def _two_valued_among(source: Source, columns: Sequence[Column]) -> list[Column]:
+    """Return the columns that have exactly two values, asking about many of them in each query."""
+    # A glance at the first rows rules most columns out, and in a small table it sees everything.
+    counts = _count_values(source, columns, _GLANCE_ROWS)
+    first_rows = s.select({"rows": s.count_rows()}, head(source.relation, _GLANCE_ROWS))
+    if source.fetch(first_rows)["rows"][0].as_py() == _GLANCE_ROWS:
+        counts = _count_values(source, [column for column in columns if counts[column] <= 2], None)
+    return [column for column, count in counts.items() if count == 2]
+
+
+def _count_values(source: Source, columns: Sequence[Column], rows: int | None) -> dict[Column, int]:
+    """Return how many different values each column has in the first `rows`, without case, blanks or missing ones."""
+    values = source.values
+
+    def key(column: Column) -> Expr:
+        value = values.value(column)
+        if column.kind == "text":
+            return s.call("nullif", values.key(value), s.string(""))
+        return s.case([(values.dialect.is_missing(value), None)], value)
+
+    count = s.count_distinct if rows is None else values.dialect.distinct_among_few
+    counts: dict[Column, int] = {}
+    for start in range(0, len(columns), _COLUMNS_PER_QUERY):
+        batch = columns[start : start + _COLUMNS_PER_QUERY]
+        keys = {f"key_{i}": key(column) for i, column in enumerate(batch)}
+        query = s.select({name: count(s.column(name)) for name in keys}, s.select(keys, source.relation, limit=rows))
+        (row,) = source.fetch(query).to_pylist()
+        counts.update(zip(batch, row.values(), strict=True))
+    return counts
 
 
 def resolve_target(source: Source, column: Column, values: list[Value], favorable: object) -> tuple[Target, list[Note]]:

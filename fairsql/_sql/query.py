@@ -4,7 +4,8 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from sqlglot import exp
+from sqlglot import TokenType, exp, tokenize
+from sqlglot.errors import TokenError
 
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
@@ -64,7 +65,17 @@ def pretty_sql(dialect: Dialect, tree: Expr) -> str:
 
 
 def _body(sql: str) -> str:
-    return sql.strip().rstrip("; \t\r\n")
+    """The query without the semicolons that end it, and without any comment after them."""
+    text = sql.strip().rstrip("; \t\r\n")
+    if ";" not in text:
+        return text
+    try:
+        tokens = tokenize(text, read="duckdb")  # which tells a semicolon from one in a string or a comment
+    except TokenError:  # another dialect's quoting, which its engine will judge
+        return text
+    while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
+        text = text[: tokens.pop().start]
+    return text.rstrip()
 
 
 def _in_parentheses(text: str) -> Expr:

@@ -219,3 +219,9 @@ def test_a_type_that_cannot_be_read_is_named(people, model, dtype):
     frame = with_polars(people.table("people").limit(1).to_arrow_table(), [[1]], polars.List(dtype))
     with refused("'extra' of the DataFrame has the type .*, which DuckDB cannot read"):
         model.predict(people, frame)
+
+
+@pytest.mark.parametrize("ending", ["; -- note", ";; /* it's; done */ ;\n-- a\n-- b", " -- a; b", ""])
+def test_a_query_may_end_in_a_semicolon_and_comments(people, model, ending):
+    query = Query(f"SELECT * FROM people WHERE id < 3 AND sex <> 'é; -- no note'{ending}")
+    assert decisions(people, model, query) == decisions(people, model, "people")[:3]

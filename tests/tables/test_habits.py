@@ -130,3 +130,17 @@ def test_a_table_a_parquet_file_and_a_csv_file_get_the_same_decisions(con, write
         for form in ("batch", "batch.parquet", "batch.csv", batch)
     )
     assert others == [table] * 3
+
+
+@pytest.mark.slow_except("20")
+@pytest.mark.parametrize("rows", [20, 1200])
+def test_a_wide_table_without_a_target_is_refused_after_few_queries(con, caplog, rows):
+    numbers = ", ".join(f"(i + {n}) % 3 AS c{n}" for n in range(150))
+    con.sql(
+        f"SELECT ['F', 'M'][1 + i % 2] AS sex, ['yes', ' YES', 'no', '', NULL][1 + i % 5] AS spelled, "
+        f"[0, 1, 'nan'::DOUBLE][1 + i % 3] AS flag, i = {rows - 1} AS late, if(i < {rows - 1}, i % 2, 2) AS third, "
+        f"{numbers} FROM range({rows}) t(i)"
+    ).create("wide")
+    with caplog.at_level("DEBUG", "fairsql"), refused(r"two values: 'spelled', 'flag', 'late'\."):
+        fairsql.fit(con, "wide")
+    assert len(caplog.records) < 20
