@@ -187,7 +187,7 @@ def flags(command):
 
 
 def observe_flags():
-    commands = re.findall(r"^  (\w+) ", run("--help")[1].partition("Commands:")[2], re.MULTILINE)
+    commands = re.findall(r"^  ([\w-]+) ", run("--help")[1].partition("Commands:")[2], re.MULTILINE)
     return {command: flags(command) for command in ["", *commands]}
 
 

@@ -1,25 +1,33 @@
-"""The files of sql/self_test find nothing on a real engine, and find a fault that is put in."""
+"""What `fairsql self-test` prints finds nothing on a real engine, and finds a fault that is put in."""
 
 import re
+from functools import cache
 
 import pytest
 import sqlglot
 
+from fairsql._front.cli.self_test import self_tests
 from fairsql._sql.dialects import DIALECTS
-from tests.sql import generated, marks, self_tests
+from tests.compatibility.command_line import run
+from tests.sql import marks
 from tests.sql.test_sql_folder import names_and_literals
 
+OUTPUTS = ["margin", "decision", "prediction", "status", "reason_1", "reason_2", "probability", "score", "model"]
 
-def stored(dialect):
-    return (generated.SELF_TESTS / f"{dialect}.sql").read_text(encoding="utf-8")
+
+@cache
+def printed(dialect):
+    code, sql = run(f"self-test --dialect {dialect}")
+    assert code == 0
+    return sql
 
 
 def passes_and_catches(engine):
-    sql = stored(engine.name).rstrip(";\n")
+    sql = printed(engine.name).rstrip(";\n")
     assert engine.query(sql) == []
     # As if a client had changed the model's text: the rows spell it otherwise, and keep their answers.
     wrong = engine.query(sql.replace("'50% :z'", "'50% '"))
-    people = self_tests.checks()[0].rows
+    people = self_tests()[0].rows
     assert [(row["test_name"], people[row["case_number"] - 1]["source"]) for row in wrong] == [("scorecard", "50% :z")]
     assert (wrong[0]["fair_status"], wrong[0]["right_status"]) == ("unseen_value", "ok")
 
@@ -39,24 +47,24 @@ def test_on_mysql_and_zetasql(request, name):
 
 @pytest.mark.slow
 def test_databricks_gets_the_self_test_that_runs_on_spark():
-    assert names_and_literals(stored("databricks"), "spark") == names_and_literals(stored("spark"), "spark")
+    assert names_and_literals(printed("databricks"), "spark") == names_and_literals(printed("spark"), "spark")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "output", self_tests.OutputOptions(reasons=2, probability=True, scale=(1, 1, 1), model_id=True).added
-)
+@pytest.mark.parametrize("output", OUTPUTS)
 def test_every_output_is_compared(other_duck, output):
-    sql = stored("duckdb").replace(f'AS "fair_{output}"', f'AS "lost", NULL AS "fair_{output}"')
+    sql = printed("duckdb").replace(f'AS "fair_{output}"', f'AS "lost", NULL AS "fair_{output}"')
     assert {row["wrong_output"] for row in other_duck.query(sql)} == {output}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("dialect", DIALECTS)
-def test_each_is_current_and_starts_no_template(dialect):
-    assert names_and_literals(stored(dialect), dialect) == names_and_literals(generated.self_test(dialect), dialect), (
-        "run `python -m tests.sql.generated`"
-    )
+def test_each_is_one_query_and_starts_no_template(dialect):
     if not DIALECTS[dialect].executed:
-        assert [type(statement) for statement in sqlglot.parse(stored(dialect), dialect)] == [sqlglot.exp.Select]
-    assert not re.search(DIALECTS[dialect].template_start, stored(dialect))
+        assert [type(statement) for statement in sqlglot.parse(printed(dialect), dialect)] == [sqlglot.exp.Select]
+    assert printed(dialect).startswith(f"-- fairsql's self-test for {dialect}.")
+    assert not re.search(DIALECTS[dialect].template_start, printed(dialect))
+
+
+def test_an_unknown_dialect_prints_no_query():
+    assert run("self-test --dialect oracle") == (2, "")

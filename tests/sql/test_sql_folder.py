@@ -10,14 +10,13 @@ import sqlglot
 from sqlglot.tokens import TokenType
 
 import fairsql
-from fairsql._sql.dialects import DIALECTS
 from tests.sql import generated
 from tests.support import dialect_tables as tables
 from tests.support.executed import by_id
 from tests.support.expect import may_warn
-from tests.support.paths import ADULT
+from tests.support.paths import ADULT, ROOT
 
-SQL = generated.FOLDER.parent
+SQL = ROOT / "sql"
 POPULATIONS = {
     "adult": "FROM adult",
     # Figure 3 takes other turns here.
@@ -101,20 +100,20 @@ def names_and_literals(sql, dialect):
     return [token.text for token in sqlglot.tokenize(sql, dialect) if token.token_type in kinds]
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
-def test_the_generated_files_are_current(small_model, dialect):
-    stored = (generated.FOLDER / f"{dialect}.sql").read_text(encoding="utf-8")
-    fresh = generated.text(small_model, dialect)
+def test_the_generated_example_is_current(small_model):
+    stored = generated.EXAMPLE.read_text(encoding="utf-8")
+    fresh = generated.text(small_model)
     fix = "run `python -m tests.sql.generated`"
     # Another sqlglot may spell and lay out the same query differently.
-    assert names_and_literals(stored, dialect) == names_and_literals(fresh, dialect), fix
+    assert names_and_literals(stored, "duckdb") == names_and_literals(fresh, "duckdb"), fix
     if f"sqlglot {sqlglot.__version__}.\n" in stored:
         assert stored == fresh, fix
 
 
-def test_the_generated_files_run(engine, small_model, con):
+def test_the_example_runs_in_each_executed_dialect(engine, small_model, con):
     table = tables.adult().slice(0, 500)
     engine.load("adult", table)
-    rows = by_id(engine.query((generated.FOLDER / f"{engine.name}.sql").read_text(encoding="utf-8")))
+    stored = generated.EXAMPLE.read_text(encoding="utf-8")
+    rows = by_id(engine.query(stored if engine.name == "duckdb" else small_model.sql("adult", dialect=engine.name)))
     expected = small_model.predict(con, ADULT).select("fair_margin, fair_decision").limit(500).fetchall()
     assert [(row["fair_margin"], row["fair_decision"]) for row in rows] == expected

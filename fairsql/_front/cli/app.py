@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from fairsql._front.cli import demo, publishing, reviewing, training
+from fairsql._front.cli import demo, publishing, reviewing, self_test, training
 from fairsql._front.cli.databases import refuse_stray_logins
 from fairsql._front.cli.flags import Command
 from fairsql._front.cli.terminal import in_flags, note, say
@@ -27,6 +27,7 @@ EXAMPLES: dict[Command, str] = {
     training.alternatives: "alternatives applicants.csv --sensitive sex,race -o search.html",
     publishing.show: "show model.json",
     publishing.sql: "sql model.json hr.applicants --dialect postgres",
+    self_test.self_test: "self-test --dialect snowflake",
     publishing.import_: "import applicants.csv applicants --db hr.duckdb --create",
     publishing.models: "models --db hr.duckdb",
     publishing.view: "view model.json applicants decisions --db hr.duckdb",
