@@ -55,10 +55,10 @@ def reversed_features(binned: BinnedRows, before: Points, after: Points) -> list
     spread_before, spread_after = (_spread(card, rows) for card in (before, after))
     turned = {}
     for feature, bins in enumerate(binned.features):
-        if len(bins.rising) < 2:
+        if len(binned.rows.source.rising_bins(bins)) < 2:
             continue
         direction = better_direction(binned, feature)
-        order = [place for place in bins_in_order(bins, direction) if rows[feature][place] >= _FEWEST_ROWS]
+        order = [place for place in bins_in_order(binned, feature, direction) if rows[feature][place] >= _FEWEST_ROWS]
         then = _gains(np.take(before[feature], order) / spread_before) if order else np.zeros(0)
         now = _gains(np.take(after[feature], order) / spread_after) if order else np.zeros(0)
         if (now > then + _MATERIAL).any():

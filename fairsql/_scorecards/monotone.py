@@ -8,7 +8,7 @@ import numpy as np
 from fairsql._features.binned import BinnedRows
 from fairsql._features.given_bins import require_features
 from fairsql._model.arrays import NO, YES, Floats, labelled
-from fairsql._model.bins import Bins
+from fairsql._model.bins import Categories
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.options import require_choice
@@ -28,7 +28,7 @@ def requested_directions(source: Source, monotone: object) -> dict[Column, str]:
     )
     for column, direction in asked.items():
         require_choice(f"monotone[{column.name!r}]", direction, ["up", "down", "auto"])
-        if column.kind == "text":
+        if column.kind == "text" and column.name not in source.categoricals:
             raise _unordered(column)
     return asked
 
@@ -38,8 +38,12 @@ def directions(binned: BinnedRows, monotone: Mapping[str, str] | str | None) -> 
     require_features("monotone", asked, [bins.column for bins in binned.features])
     found = {}
     for feature, bins in enumerate(binned.features):
-        direction = asked.get(bins.column, "auto" if isinstance(monotone, str) and bins.rising else None)
-        if direction and not bins.rising:
+        has_order = bool(binned.rows.source.rising_bins(bins))
+        categorical = binned.rows.source.categoricals.get(bins.column.name)
+        holds_codes = isinstance(bins, Categories) and categorical is not None and not categorical.ordered
+        is_automatic = isinstance(monotone, str) and has_order and not holds_codes
+        direction = asked.get(bins.column, "auto" if is_automatic else None)
+        if direction and not has_order:
             raise _unordered(bins.column)
         if direction:
             found[feature] = better_direction(binned, feature) if direction == "auto" else direction
@@ -48,7 +52,7 @@ def directions(binned: BinnedRows, monotone: Mapping[str, str] | str | None) -> 
 
 def better_direction(binned: BinnedRows, feature: int) -> str:
     """The one whose label rates leave the smaller log loss."""
-    counts = labelled(binned.counts[feature]).sum(axis=1)[binned.features[feature].rising] * 1.0
+    counts = labelled(binned.counts[feature]).sum(axis=1)[bins_in_order(binned, feature, "up")] * 1.0
 
     def loss(counts: Floats) -> float:
         counts = counts[counts.any(axis=1)]
@@ -58,23 +62,24 @@ def better_direction(binned: BinnedRows, feature: int) -> str:
     return "up" if loss(counts) <= loss(counts[::-1]) * (1 + 1e-12) else "down"
 
 
-def bins_in_order(bins: Bins, direction: str) -> list[int]:
+def bins_in_order(binned: BinnedRows, feature: int, direction: str) -> list[int]:
     """The ordered bins, from the one that must have the fewest points."""
-    return bins.rising if direction == "up" else bins.rising[::-1]
+    rising = binned.rows.source.rising_bins(binned.features[feature])
+    return rising if direction == "up" else rising[::-1]
 
 
 def ordered_pairs(binned: BinnedRows, directions: Directions) -> Iterator[tuple[int, int]]:
     """Pairs of bins, numbered through all features, of which the second must have at least the first one's points."""
     starts = np.cumsum([0, *(bins.size for bins in binned.features)]).tolist()
     for feature, direction in directions.items():
-        yield from pairwise(starts[feature] + place for place in bins_in_order(binned.features[feature], direction))
+        yield from pairwise(starts[feature] + place for place in bins_in_order(binned, feature, direction))
 
 
 def make_monotone(card: Points, binned: BinnedRows, directions: Directions, group: int | None = None) -> Points:
     """The nearest card that keeps the directions. The surer a bin's points are, the less they move."""
     points = [np.array(own, dtype=float) for own in card]
     for feature, direction in directions.items():
-        order = bins_in_order(binned.features[feature], direction)
+        order = bins_in_order(binned, feature, direction)
         counts = labelled(binned.counts[feature])[order] / binned.rows.unit
         counts = (counts.sum(axis=1) if group is None else counts[:, group]) + 0.01
         points[feature][order] = isotonic(points[feature][order], 1 / (1 / counts).sum(axis=1))
@@ -90,5 +95,5 @@ def isotonic(values: Floats, weights: Floats) -> Floats:
 def _unordered(column: Column) -> FairSQLError:
     return FairSQLError(
         f"monotone= needs numbers, dates or booleans, and {column.name!r} holds categories, which have no order. "
-        "Map them to numbers in a view, or drop it from monotone=."
+        "Map them to numbers in a view, make them an ordered categorical in a DataFrame, or drop it from monotone=."
     )

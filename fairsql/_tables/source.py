@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from fairsql._engines import reader_for
 from fairsql._engines.duckdb.reader import DuckDBReader
 from fairsql._engines.reader import Reader
-from fairsql._model.columns import Column, Habit
+from fairsql._model.bins import Bins, Categories
+from fairsql._model.columns import Column, Habit, key_of
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
 from fairsql._sql.query import Query, filtered, query_name, query_relation
@@ -77,6 +78,15 @@ class Source(Table):
     def beside(self, table: Table) -> "Source":
         """Return another table as a source on the same engine."""
         return Source(**{**vars(table), "reader": self.reader})
+
+    def rising_bins(self, bins: Bins) -> list[int]:
+        """Return the bins that have an order, from the lowest up. A frame's type may give categories an order."""
+        categorical = self.categoricals.get(bins.column.name)
+        if categorical is None or not isinstance(bins, Categories):
+            return bins.rising
+        bin_of = dict(zip(bins.keys, bins.places, strict=True))
+        keys = [key for key in map(key_of, categorical.values) if key is not None and key in bin_of]
+        return list(dict.fromkeys(bin_of[key] for key in keys))
 
     def _column_with_longest_text(self) -> str:
         texts = [column for column in self.columns if column.kind == "text"]

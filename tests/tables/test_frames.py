@@ -225,3 +225,27 @@ def test_a_type_that_cannot_be_read_is_named(people, model, dtype):
 def test_a_query_may_end_in_a_semicolon_and_comments(people, model, ending):
     query = Query(f"SELECT * FROM people WHERE id < 3 AND sex <> 'é; -- no note'{ending}")
     assert decisions(people, model, query) == decisions(people, model, "people")[:3]
+
+
+LEVELS = ["none", "basic", "college", "doctor"]
+
+
+@pytest.mark.slow_except("pandas")
+@pytest.mark.parametrize("form", ["pandas", "polars"])
+def test_monotone_follows_the_order_of_an_ordered_categorical(con, form):
+    rank = np.arange(800) // 2 % 4
+    hired = np.random.default_rng(0).random(800) < np.array([0.2, 0.6, 0.4, 0.8])[rank]
+    columns = {"sex": ["F", "M"] * 400, "school": [LEVELS[i] for i in rank], "hired": hired}
+    if form == "pandas":
+        frame = pd.DataFrame(columns).astype({"school": pd.CategoricalDtype(LEVELS, ordered=True)})
+    else:
+        frame = polars.DataFrame(columns).cast({"school": polars.Enum(LEVELS)})
+
+    def points(table, monotone, bins):
+        card = fairsql.fit(con, table, method="nbns", monotone=monotone).scorecard.to_pylist()
+        by_bin = {row["bin"]: row["points"] for row in card}
+        return [by_bin[name] for name in bins]
+
+    as_numbers = points(pa.table(columns | {"school": rank}), {"school": "up"}, "0123")
+    assert as_numbers == sorted(as_numbers) != points(frame, None, LEVELS)
+    assert points(frame, {"school": "up"}, LEVELS) == points(frame, "auto", LEVELS) == as_numbers
