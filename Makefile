@@ -5,29 +5,50 @@ RELEASED = 560b45a
 # Compiling every module of every package takes longer than compiling the few that get imported.
 INSTALL = install --quiet --no-compile
 CONDA_CREATE = micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
-PYTEST = -m pytest -q -n 2
+PYTEST = -m pytest -q
+ON_TWO_CORES = -n 2 --dist worksteal
+# Each of these runs in one process, so that it starts its server once. The long ones are first, for `make -j2`.
+ENGINE_TESTS = test-spark test-trino test-postgres test-dialects test-dbt test-browser
 
-.PHONY: demo test test-all test-oldest lint bench bench-accuracy bench-blind bench-scorecards bench-warehouses bench-check paper
+.PHONY: demo test test-slow test-oldest test-engines test-all $(ENGINE_TESTS) lint lint-style lint-types
+.PHONY: bench bench-accuracy bench-blind bench-scorecards bench-warehouses bench-check paper
 
 demo: .venv/.base
 	@$(BIN)/fairsql demo
 
 test: .venv/.test
-	$(BIN)/python $(PYTEST) --dist worksteal -m "not engines and not slow"
+	$(BIN)/python $(PYTEST) $(ON_TWO_CORES) --part=quick
 
-# Needs PostgreSQL's server programs, Java 17 or later, Chromium and micromamba.
-test-all: test .venv/.all .venv/.zetasql .venv-dbt/.ready .venv-trino/.ready .mysql/bin/mysqld
-	$(BIN)/python $(PYTEST) --dist loadgroup -m "engines or slow"
+test-slow: .venv/.all
+	$(BIN)/python $(PYTEST) $(ON_TWO_CORES) --part=slow
 
 # The quick tests. Old releases of dependencies warn about each other, so only fairsql's own are errors here.
 test-oldest: .venv-oldest/.test
-	.venv-oldest/bin/python $(PYTEST) --dist worksteal -m "not engines and not slow" -W default -W error::fairsql.FairSQLWarning
+	.venv-oldest/bin/python $(PYTEST) $(ON_TWO_CORES) --part=quick -W default -W error::fairsql.FairSQLWarning
 
-lint: .venv/.all
+# Between them, these need PostgreSQL's server programs, Java 17 or later, Chromium and micromamba.
+$(ENGINE_TESTS): test-%: .venv/.all
+	$(BIN)/python $(PYTEST) --part=$*
+
+test-trino: .venv-trino/.ready
+test-dialects: .venv/.zetasql .mysql/bin/mysqld
+test-dbt: .venv-dbt/.ready
+
+test-engines: $(ENGINE_TESTS)
+
+test-all: test test-slow
+	$(MAKE) -j2 --output-sync test-engines
+
+lint: lint-style lint-types
+
+lint-style: .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# mypy reads the types of every optional dependency.
+lint-types: .venv/.all
+	$(BIN)/mypy
 
 bench: .venv/.test
 	$(BIN)/python -m benchmarks.speed --against $(RELEASED) $(ARGS)
@@ -67,13 +88,17 @@ paper: .venv/.test
 	$(BIN)/pip $(INSTALL) -e .
 	touch $@
 
+.venv/.lint: pyproject.toml | .venv/bin/pip
+	$(BIN)/pip $(INSTALL) --group lint
+	touch $@
+
 .venv/.test: pyproject.toml | .venv/bin/pip
 	$(BIN)/pip $(INSTALL) -e ".[excel,report,sklearn]" --group test
 	touch $@
 
 .venv/.all: pyproject.toml | .venv/bin/pip
 	$(BIN)/pip $(INSTALL) -e ".[excel,postgres,report,sklearn,spark,trino]" --group test --group slow --group engines --group lint
-	touch $@
+	touch $@ .venv/.lint .venv/.test
 
 .venv-dbt/.ready: examples/dbt/requirements.txt | .venv-dbt/bin/pip
 	.venv-dbt/bin/pip $(INSTALL) -r $<
@@ -91,7 +116,7 @@ paper: .venv/.test
 .mysql/bin/mysqld:
 	$(CONDA_CREATE) $(CURDIR)/.mysql mysql-server
 
-# Compiled once here, or each test worker would do it.
+# Compiled once here, or each run of the tests would do it.
 .venv/.zetasql: .venv/.all
 	$(BIN)/python -m tests.sql.zetasql_module
 	touch $@

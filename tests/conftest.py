@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import fairsql
+from tests.support.parts import PARTS, part_of
 from tests.support.paths import ADULT, ROOT
 
 pytest_plugins = [f"tests.support.fixtures.{name}" for name in ("dialects", "engines", "fitting", "publishing")]
@@ -60,15 +61,20 @@ def adult_model():
         return fairsql.fit(connection, "adult")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--part", choices=PARTS, help="run only this part of the suite")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if (quick := item.get_closest_marker("slow_except")) and item.callspec.id not in quick.args:
             item.add_marker("slow")
-        if item.get_closest_marker("engines") and ("spark" in item.nodeid or "spark" in item.fixturenames):
-            item.add_marker(pytest.mark.xdist_group("spark"))  # so that only one worker starts a JVM
-        elif item.get_closest_marker("engines") and ("trino" in item.nodeid or "trino" in item.fixturenames):
-            item.add_marker(pytest.mark.xdist_group("trino"))
+        if (part := part_of(item)) in ("spark", "trino"):
+            item.add_marker(pytest.mark.xdist_group(part))  # so that under `--dist loadgroup` one worker starts the JVM
+    if wanted := config.getoption("part"):
+        config.hook.pytest_deselected(items=[item for item in items if part_of(item) != wanted])
+        items[:] = [item for item in items if part_of(item) == wanted]
 
 
 def pytest_collection_finish():
