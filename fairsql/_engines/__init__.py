@@ -1,4 +1,4 @@
-"""For each engine a reader, and a publisher if it can write."""
+"""The database engines. Each has a `Reader`, which runs queries, and may have a `Publisher`, which writes."""
 
 from pkgutil import resolve_name
 from typing import Any
@@ -7,8 +7,8 @@ from fairsql._engines.publisher import Publisher
 from fairsql._engines.reader import Reader, class_names
 from fairsql._model.errors import FairSQLError
 
-# The package and class of a connection: its reader, and its publisher or None.
-# They are given by name, so that a driver is imported only when it is used.
+# For each class of connection, as `package.Class`: its reader, and its publisher or None.
+# These are given by name, so that a driver is imported only when it is used.
 _ENGINES: dict[str, tuple[str, str | None]] = {
     "duckdb.DuckDBPyConnection": ("duckdb.reader.DuckDBReader", "duckdb.publisher.DuckDBPublisher"),
     "psycopg.Connection": ("postgres.reader.PostgresReader", "postgres.publisher.PostgresPublisher"),
@@ -18,9 +18,10 @@ _ENGINES: dict[str, tuple[str, str | None]] = {
 
 
 def reader_for(con: object) -> Reader:
-    for kind in class_names(con):
-        if engine := _ENGINES.get(kind):
-            reader: Reader = _load(engine[0])(con)
+    for class_name in class_names(con):
+        if class_name in _ENGINES:
+            reader_name, _ = _ENGINES[class_name]
+            reader: Reader = _load(reader_name)(con)
             return reader
     raise FairSQLError(
         f"The first argument must be a DuckDB connection, a psycopg 3 connection, a Trino connection or a "
@@ -29,8 +30,9 @@ def reader_for(con: object) -> Reader:
 
 
 def publisher_for(reader: Reader) -> Publisher:
+    reader_class = f"{type(reader).__module__}.{type(reader).__name__}"
     for reader_name, publisher_name in _ENGINES.values():
-        if publisher_name and f"{__name__}.{reader_name}" == f"{type(reader).__module__}.{type(reader).__name__}":
+        if publisher_name and reader_class == f"{__name__}.{reader_name}":
             publisher: Publisher = _load(publisher_name)(reader)
             return publisher
     raise FairSQLError(

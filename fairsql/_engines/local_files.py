@@ -1,4 +1,4 @@
-"""Writing a local file so that readers find the old one or the new one, whole."""
+"""Writing a local file atomically, so that a reader sees either the old file or the whole new one."""
 
 import os
 import shutil
@@ -11,7 +11,9 @@ from fairsql._model.errors import FairSQLError
 
 
 def local_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike) or not (text := os.fsdecode(path)) or "\0" in text:
+    """Return the user's path with `~` expanded. Refuses a URL, and anything that is not a path."""
+    text = os.fsdecode(path) if isinstance(path, str | os.PathLike) else ""
+    if not text or "\0" in text:
         raise FairSQLError(f"A file is given by its path, not by {path!r:.80}.")
     if "://" in text:
         raise FairSQLError(f"{text!r} is a URL, and this needs a local file. Use a local path, and copy the file.")
@@ -20,10 +22,10 @@ def local_path(path: object) -> Path:
 
 @contextmanager
 def replacing(path: object) -> Iterator[Path]:
-    """Yields where to write, in a private folder. Leaving the block normally moves that file into place."""
+    """Yield a path to write to, in a temporary folder. If the block succeeds, that file is moved to `path`."""
     given = local_path(path)
     try:
-        # Through a symbolic link, which then still points at the output.
+        # A symbolic link is followed, so that it still points at the output afterwards.
         target = Path(os.path.realpath(given))
         if target.exists() and not target.is_file():
             raise FairSQLError(f"Cannot write {str(given)!r}: it is a folder or a device. Name a file.")

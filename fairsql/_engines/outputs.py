@@ -1,24 +1,28 @@
-"""Where scores are written, and what the registry keeps."""
+"""Where a view or a batch of scores goes, and the checks on that place which every engine shares."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from fairsql._model.errors import FairSQLError
+from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.options import require_choice
+from fairsql._sql.statements import Kind
 
 IfExists = Literal["fail", "replace", "append"]
 
 PARQUET_FILES = (".parquet", ".pq")
 SCORE_FILES = (*PARQUET_FILES, ".csv", ".xlsx")
-_SIGNED = re.compile(r"(rows added by )?fairsql model \w+ \(\w+\)")
+_SIGNATURE = re.compile(r"(rows added by )?fairsql model \w+ \(\w+\)")
 
 
 @dataclass(frozen=True)
 class Destination:
+    """The table or file that a batch of scores goes to, and the model that made them."""
+
     name: str  # a table's name, or a file's path
     if_exists: str
-    model: str  # its id
+    model: str  # the model's id
     method: str
     replace_by: tuple[str, ...] = ()  # under "append", old rows go if their values of these columns are in the batch
 
@@ -28,24 +32,67 @@ class Destination:
             raise FairSQLError("replace_by= replaces a part of a table, so it needs if_exists='append'.")
 
     def comment(self, old: str | None = None, *, appending: bool = False) -> str:
-        """The table's comment from now on. It keeps what the user wrote there, and names every model that has rows."""
-        own, parts = signature(self.model, self.method), old.split("; ") if old else []
+        """The table's new comment. It keeps the user's part of the old one, and names each model that has rows."""
+        this_model = signature(self.model, self.method)
+        parts = old.split("; ") if old else []
         if not appending:
-            return "; ".join([*(part for part in parts if not _SIGNED.fullmatch(part)), own])
-        return "; ".join(parts if own in (old or "") else [*parts, f"rows added by {own}"])
+            users_parts = [part for part in parts if not _SIGNATURE.fullmatch(part)]
+            return "; ".join([*users_parts, this_model])
+        if old and this_model in old:
+            return old
+        return "; ".join([*parts, f"rows added by {this_model}"])
 
 
 def signature(model: str, method: str) -> str:
+    """The words that name a model in the comment of a table or a view."""
     return f"fairsql model {model} ({method})"
 
 
-@dataclass(frozen=True)
-class Entry:
-    """A row of the registry, before it has a version and a time."""
+def overwrites_source(output: str, source: str) -> FairSQLError:
+    """The error for an output that the source reads."""
+    return FairSQLError(
+        f"{output!r} is read by the source, {source!r}, so writing it would change the rows being scored. "
+        "Choose another name for the output."
+    )
 
-    name: str
-    id: str
-    method: str
-    source: str
-    rows: int
-    model: str  # the model file's JSON, all ASCII
+
+def require_view_name(name: str, existing: Kind | None, replace: bool) -> None:
+    """Refuse to create a view under a name that is taken. `existing` is the kind of object that has it, if any."""
+    if existing == "TABLE":
+        raise FairSQLError(f"{name!r} is a table, and a view never replaces a table. Choose another name.")
+    if existing and not replace:
+        raise FairSQLError(f"The view {name!r} already exists. Pass replace=True, or choose another name.")
+
+
+def require_table_name(into: Destination, existing: Kind | None) -> None:
+    """Refuse to write scores under a name that is taken. `existing` is the kind of object that has it, if any."""
+    if existing == "VIEW":
+        raise FairSQLError(f"{into.name!r} is a view, and scores never replace a view. Choose another name.")
+    if existing and into.if_exists == "fail":
+        raise FairSQLError(
+            f"The table {into.name!r} already exists. Pass if_exists='replace' or 'append', or choose another name."
+        )
+
+
+def require_appendable(table: str, existing: Mapping[str, str], new: Mapping[str, str]) -> None:
+    """Refuse new rows whose columns differ from the table's. `existing` and `new` map column names to type names.
+
+    Order and case do not matter, since rows are inserted by name.
+    """
+    existing_types = {name.lower(): type_ for name, type_ in existing.items()}
+    new_names = {name.lower() for name in new}
+    problems = []
+    if extra := [name for name in new if name.lower() not in existing_types]:
+        problems.append(f"it lacks {listing(extra)}")
+    if absent := [name for name in existing if name.lower() not in new_names]:
+        problems.append(f"the scores lack {listing(absent)}")
+    problems += [
+        f"{name!r} is {existing_types[name.lower()]} there and {type_} in the scores"
+        for name, type_ in new.items()
+        if existing_types.get(name.lower(), type_) != type_
+    ]
+    if problems:
+        raise FairSQLError(
+            f"Cannot append to {table!r}: {'; '.join(problems[:12])}. Pass the same keep=, prefix=, reasons= "
+            "and other output options as before, and cast a column whose type has changed in a view."
+        )

@@ -1,12 +1,13 @@
-"""What views, batches of scores and the registry need from an engine."""
+"""The interface through which views, batches of scores and the registry are written to an engine."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
-from fairsql._engines import registry_query as registry
-from fairsql._engines.outputs import Destination, Entry
+from fairsql._engines import registry
+from fairsql._engines.outputs import Destination
 from fairsql._engines.reader import Reader
+from fairsql._engines.registry import Entry
 from fairsql._sql.syntax import Expr, Select
 from fairsql._sql.tables import Table
 
@@ -14,33 +15,35 @@ from fairsql._sql.tables import Table
 class Publisher(ABC):
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
+        self.warnings: list[str] = []  # what the user must see to, although the write succeeded
 
     @abstractmethod
-    def lasting(self, source: Table, view: str) -> Table:
-        """The source as the view of that name must read it, to work in any other session.
+    def source_for_view(self, source: Table, view: str) -> Table:
+        """Return the source in a form that the view of that name can read from any other session.
 
-        Refuses, with the fix, a source that ends with this session.
+        Refuses a source that exists only in this session, such as a temporary table.
         """
 
     @abstractmethod
     def create_view(self, name: str, source: Table, query: Select, comment: str, *, replace: bool) -> None:
         """Create the view with its comment, which is fairsql's own plain text. A failure leaves the old view.
 
-        `query` reads `source`, which came from `lasting`. Refuses a name that a table has, one that the source
-        itself reads, and without `replace` one that a view has.
+        `query` reads `source`, which came from `source_for_view`. The name is refused if a table has it, if the
+        source reads it, or if a view has it and `replace` is false.
         """
 
     @abstractmethod
     def stage(
         self, into: Destination, source: Table, query: Select, hidden: Sequence[str]
     ) -> AbstractContextManager[Table]:
-        """Run `query`, which reads `source`, once into a place that no reader sees, and yield those rows.
+        """Run `query`, which reads `source`, into a staging table or file, and yield that for the caller to check.
 
-        Leaving the block normally publishes them, without the `hidden` columns, which were there only to be
-        counted. Any exception discards them and leaves the old output whole. Refuses, before the query runs, an
-        output that the source reads, a view's name, an existing output under "fail", and under "append" a table
-        whose columns or types differ. "replace" and "append" create an output that does not exist yet.
-        A table gets `into.comment`. `into.replace_by` is honoured in the same transaction, or else refused.
+        If the block succeeds, the rows are published without the `hidden` columns, which only the checks need, and
+        a table gets `into.comment`. If it raises, they are discarded and the old output stays whole.
+
+        "replace" and "append" create an output that does not exist yet. `into.replace_by` is carried out in the same
+        transaction, or refused on an engine that has none. Also refused are an output that the source reads, a
+        view's name, an existing output under "fail", and under "append" a table with other columns or types.
         """
 
     @abstractmethod
@@ -48,20 +51,20 @@ class Publisher(ABC):
         """Whether a bare name finds a table. Creates nothing, and leaves a caller's transaction usable."""
 
     def register(self, entry: Entry) -> int:
-        """Append to the registry, creating it if need be, and return a version that no other writer gets."""
+        """Add a row to the registry, which is created if need be, and return the row's unique version number."""
         dialect = self.reader.dialect
-        with self._holding_registry():
+        with self._lock_registry():
             version: int = self.reader.fetch(registry.next_version(dialect, entry.name))["version"][0].as_py()
             self.execute(registry.insert(dialect, entry, version))
         return version
 
     def execute(self, statement: Expr) -> None:
-        """A statement that returns no rows."""
+        """Run a statement that returns no rows."""
         self.reader.run(self.reader.dialect.render(statement), self._execute)
 
     @abstractmethod
-    def _holding_registry(self) -> AbstractContextManager[None]:
-        """Within the block the registry's table exists, and other writers wait."""
+    def _lock_registry(self) -> AbstractContextManager[None]:
+        """Create the registry's table if need be, and keep other writers waiting until the block ends."""
 
     @abstractmethod
     def _execute(self, sql: str) -> None: ...

@@ -1,29 +1,34 @@
-"""All that fitting, auditing and checking need from an engine."""
+"""The interface through which fitting, auditing and checking read from an engine."""
 
 import logging
+import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Self, TypeVar
 
 import pyarrow as pa
+from sqlglot import exp
 
-from fairsql._model.errors import FairSQLError
+from fairsql._model.errors import FairSQLError, listing, suggestion
 from fairsql._sql.dialects import Dialect
 from fairsql._sql.syntax import Expr
-from fairsql._sql.tables import Table
+from fairsql._sql.tables import Table, is_file, named_table
 
 log = logging.getLogger("fairsql")
 T = TypeVar("T")
+AS_QUERY = " To read a query, pass fairsql.Query(text), or on the command line add --query."
 
 
 def class_names(value: object) -> list[str]:
-    """Its class and their bases, each as `package.Class`. DuckDB's classes are in _duckdb."""
-    return [f"{kind.__module__.partition('.')[0].lstrip('_')}.{kind.__name__}" for kind in type(value).__mro__]
+    """The names of the value's class and its bases, as `package.Class`, with `_duckdb` spelled `duckdb`."""
+    return [f"{cls.__module__.partition('.')[0].lstrip('_')}.{cls.__name__}" for cls in type(value).__mro__]
 
 
 class Reader(ABC):
+    """Describes tables and runs queries on the caller's connection, which it leaves as it found it."""
+
     dialect: Dialect
 
     def __init__(self, con: Any) -> None:
@@ -31,22 +36,22 @@ class Reader(ABC):
 
     @abstractmethod
     def describe(self, name: str) -> Table:
-        """The table or view of that name."""
+        """Describe the columns of the table or view of that name."""
 
     def describe_query(self, name: str, relation: Expr) -> Table:
-        """Anything that can follow FROM; `name` is what messages call it."""
+        """Describe the columns of anything that can follow FROM. `name` is what messages call it."""
         raise FairSQLError(f"On {self.dialect.name}, fairsql reads only tables and views. Make a view of the query.")
 
     def with_frame(self, frame: Any) -> Self:
-        """A reader in whose statements `FRAME` is that frame. The connection itself never learns of it."""
+        """Return a reader whose statements can read the data frame as the table `FRAME`, without registering it."""
         raise NotImplementedError
 
     def keeping(self, query: Expr) -> AbstractContextManager[Expr | None]:
-        """A temporary table of the query's rows, dropped on every way out; None where none can be made."""
+        """Store the query's rows in a temporary table until the block ends. Yields None if none can be made."""
         return nullcontext()
 
     def is_costly(self, relation: Expr) -> bool:
-        """Whether reading it takes more than a scan, as a join does. Only an engine that keeps tables need say."""
+        """Whether reading the relation takes more than a scan, as a join does, so that a temporary copy would pay."""
         return False
 
     @abstractmethod
@@ -60,18 +65,39 @@ class Reader(ABC):
     def _lazy(self, sql: str) -> Any: ...
 
     def fetch(self, query: Expr) -> pa.Table:
-        """The whole result of an aggregate query."""
+        """Run an aggregate query, and return its whole result."""
         return self.run(self.dialect.render(query), self._fetch)
 
     def lazy(self, query: Expr) -> Any:
-        """The query as the engine's own lazy result."""
+        """Return the query as the engine's own lazy result: a relation, a DataFrame or a cursor."""
         return self.run(self.dialect.render(query), self._lazy)
 
     def run(self, sql: str, action: Callable[[str], T]) -> T:
-        """Every statement goes through here, to be logged and to have its errors translated."""
+        """Call `action` with the SQL. Every statement comes through here, to be logged and have errors translated."""
         started = time.perf_counter()
         try:
             with self.errors():
                 return action(sql)
         finally:
             log.debug("%.3f s: %s", time.perf_counter() - started, sql)
+
+
+def looks_like_query(name: str) -> bool:
+    return bool(re.match(r"\s*(select|from|with)\s", name, re.IGNORECASE))
+
+
+def server_table(name: str, engine: str) -> exp.Table:
+    """Parse a table's name for a server. Refuses a path, since a server cannot read the client's files."""
+    if is_file(name):
+        raise FairSQLError(
+            f"{name!r} looks like a file, and on {engine} fairsql takes the name of a table or view. Use a DuckDB "
+            "connection for files, or put double quotes around a table's name."
+        )
+    return named_table(name)
+
+
+def no_such_table(name: str, known: Iterable[str]) -> FairSQLError:
+    """The error for a missing table, with a hint drawn from the names that do exist."""
+    known = sorted(known)
+    hint = suggestion(name, known) or (f" There are {listing(known)}." if known else "")
+    return FairSQLError(f"There is no table or view {name!r}.{AS_QUERY if looks_like_query(name) else hint}")

@@ -1,21 +1,20 @@
-"""Batches and the registry without transactions: the old output goes only once the new one is in place."""
+"""Publishing on an engine without transactions, by writing a new table and swapping it with the old one."""
 
 import re
 import time
 import uuid
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from sqlglot import exp
 
-from fairsql._engines import refusals
-from fairsql._engines import registry_query as registry
+from fairsql._engines import outputs, registry
 from fairsql._engines.outputs import Destination
 from fairsql._engines.publisher import Publisher
-from fairsql._model.errors import FairSQLError
+from fairsql._model.errors import FairSQLError, listing
 from fairsql._sql import statements
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
@@ -27,11 +26,13 @@ _UNSUPPORTED = re.compile(r"not[ _](yet )?support|unsupported_?(operation|featur
 
 @dataclass(frozen=True)
 class Relation:
+    """A table or a view that exists in the catalog."""
+
     parts: list[str]  # catalog, schema and name, as far as it has them
     kind: statements.Kind
     comment: str | None
     temporary: bool = False
-    external: bool = False
+    external: bool = False  # its files are not the catalog's to delete
 
     @property
     def table(self) -> exp.Table:
@@ -39,31 +40,34 @@ class Relation:
 
 
 def is_unsupported(error: FairSQLError) -> bool:
-    """Whether this catalog or service lacks the statement altogether."""
+    """Whether the error says that this catalog or service has no such statement."""
     return bool(_UNSUPPORTED.search(str(error)))
 
 
 class SwappingPublisher(Publisher):
-    engine: ClassVar[str]
+    """Drops the old output only once the new one is in place."""
+
+    engine: ClassVar[str]  # its name in messages
 
     @abstractmethod
-    def _output(self, name: str, source: Table) -> tuple[exp.Table, Relation | None]:
-        """The output's name, and what has that name now."""
+    def _find_output(self, name: str, source: Table) -> tuple[exp.Table, Relation | None]:
+        """Return the output's full name, and whatever has that name now. Refuses an output that the source reads."""
 
     @abstractmethod
     def _find(self, table: exp.Table) -> Relation | None: ...
 
     @abstractmethod
-    def _comment(self, table: exp.Table, comment: str) -> None: ...
+    def _set_comment(self, table: exp.Table, comment: str) -> None: ...
 
     @abstractmethod
     def _rename(self, table: exp.Table, to: exp.Table) -> None: ...
 
     def _types(self, name: str, relation: Expr) -> dict[str, str]:
-        """As far as they must agree for an append."""
+        """The relation's column types, without any detail that may differ in an append."""
         return self.reader.describe_query(name, relation).types
 
-    def _storable(self, name: str, query: Select) -> Select:
+    def _storable(self, name: str, query: Select, table: exp.Table) -> Select:
+        """The query with its columns cast to types that the table's catalog can store."""
         return query
 
     @contextmanager
@@ -74,88 +78,122 @@ class SwappingPublisher(Publisher):
                 "old rows. Write each day to a table of its own with if_exists='replace', or merge what predict "
                 "returns with your own tools."
             )
-        table, old = self._output(into.name, source)
-        refusals.require_table_name(into, old.kind if old else None)
-        query = self._storable(into.name, query)
+        table, old = self._find_output(into.name, source)
+        outputs.require_table_name(into, old.kind if old else None)
+        query = self._storable(into.name, query, table)
         types = {name: type_ for name, type_ in self._types(into.name, query).items() if name not in hidden}
         appending = old is not None and into.if_exists == "append"
         if appending:
-            refusals.require_appendable(into.name, self._types(into.name, table), types)
+            outputs.require_appendable(into.name, self._types(into.name, table), types)
         elif old and old.external:
             raise FairSQLError(
                 f"{into.name!r} is an external table, whose files {self.engine} cannot replace without first deleting "
                 "them. Pass if_exists='append', or write a new table."
             )
 
-        with ExitStack() as scratch:
-            staged = scratch.enter_context(self._scratch_table(table, query))
+        with self._scratch_tables() as scratch:
+            staged = self._create_scratch(table, query, scratch)
             yield self.reader.describe_query(into.name, staged)
 
             rows = statements.columns_of(staged, list(types))
             if old and appending:
                 self.execute(statements.insert(table, list(types), rows))
-                if (signed := into.comment(old.comment, appending=True)) != old.comment:
-                    self._sign(table, signed)
+                comment = into.comment(old.comment, appending=True)
+                if comment != old.comment:
+                    self._try_comment(table, comment)
                 return
-            new = scratch.enter_context(self._scratch_table(table, rows)) if hidden else staged
-            self._sign(new, into.comment())
+            new = self._create_scratch(table, rows, scratch) if hidden else staged
+            self._try_comment(new, into.comment())
             if old:
-                self._swap(old, new, into.comment())
+                backup = self._swap(old, new, into.comment())
+                scratch.append(backup)
             else:
-                self._move(new, table, into.comment())
+                self._rename_or_copy(new, table, into.comment())
 
-    def _sign(self, table: exp.Table, comment: str) -> None:
-        """A catalog without comments, or a table that this user may not alter, is no failure."""
+    def _try_comment(self, table: exp.Table, comment: str) -> None:
+        """Set the comment, unless the catalog has no comments or this user may not alter the table."""
         with suppress(FairSQLError):
-            self._comment(table, comment)
+            self._set_comment(table, comment)
 
     @contextmanager
-    def _scratch_table(self, beside: exp.Table, query: Expr) -> Iterator[exp.Table]:
-        table = _beside(beside, "new")
+    def _scratch_tables(self) -> Iterator[list[exp.Table]]:
+        """Yield a list of tables to drop when the block ends. An error or a warning names any that would not go."""
+        tables: list[exp.Table] = []
         try:
-            self.execute(statements.create("TABLE", table, query))
-            yield table
-        finally:
-            with suppress(FairSQLError):  # a lost session must not hide the error that came first
-                self.execute(statements.drop("TABLE", table))
+            yield tables
+        except BaseException as error:
+            if problem := self._drop_all(tables):
+                _extend_message(error, problem)
+            raise
+        if problem := self._drop_all(tables):
+            self.warnings.append(problem)
 
-    def _swap(self, old: Relation, new: exp.Table, comment: str) -> None:
-        table, backup = old.table, _beside(old.table, "old")
+    def _create_scratch(self, output: exp.Table, query: Expr, scratch: list[exp.Table]) -> exp.Table:
+        table = _scratch_name(output, "new")
+        scratch.append(table)  # first, since an interrupted statement may still create it
+        self.execute(statements.create("TABLE", table, query))
+        return table
+
+    def _drop_all(self, tables: Sequence[exp.Table]) -> str | None:
+        """Drop the tables that exist, and return a message about any that could not be dropped."""
+        errors = {}
+        for table in tables:
+            try:
+                self.execute(statements.drop("TABLE", table))
+            except FairSQLError as error:
+                errors[".".join(part.name for part in table.parts)] = error
+        if not errors:
+            return None
+        first_error = next(iter(errors.values()))
+        return (
+            f"Scratch tables with scored rows may be left behind, so drop them: {listing(errors)}. "
+            f"fairsql could not: {first_error}"
+        )
+
+    def _swap(self, old: Relation, new: exp.Table, comment: str) -> exp.Table:
+        """Give the new table the old one's name, and return where the old one is now. A failure puts it back."""
+        table = old.table
+        backup = _scratch_name(table, "old")
         try:
             self._move(table, backup, old.comment)
-            self._move(new, table, comment)
+            self._rename_or_copy(new, table, comment)
         except BaseException as error:
             try:
                 if not self._find(table):
                     self._move(backup, table, old.comment)
                 elif self._find(backup):
-                    error.add_note(f"A copy of the old rows of {table.name!r} is in {backup.name!r}.")
+                    _extend_message(error, f"A copy of the old rows of {table.name!r} is in {backup.name!r}.")
             except FairSQLError:
-                error.add_note(f"If {table.name!r} is missing, its old rows are in {backup.name!r}.")
+                _extend_message(error, f"If {table.name!r} is missing, its old rows are in {backup.name!r}.")
             raise
-        self.execute(statements.drop("TABLE", backup))
+        return backup
 
     def _move(self, table: exp.Table, to: exp.Table, comment: str | None) -> None:
-        """Rename it, or in a catalog that cannot, such as AWS Glue, copy it and only then drop it."""
+        """Give the table another name, and free its old one."""
+        if self._rename_or_copy(table, to, comment) == "copied":
+            self.execute(statements.drop("TABLE", table))
+
+    def _rename_or_copy(self, table: exp.Table, to: exp.Table, comment: str | None) -> Literal["renamed", "copied"]:
+        """Rename the table. In a catalog that cannot, such as AWS Glue, copy it and give the copy this comment."""
         try:
             self._rename(table, to)
-            return
+            return "renamed"
         except FairSQLError as error:
             if not is_unsupported(error):
                 raise
         try:
             self.execute(statements.create("TABLE", to, s.extend(table, {})))
         except BaseException as error:
-            if "ALREADY_EXISTS" not in str(error):  # or it is another writer's
-                with suppress(FairSQLError):
-                    self.execute(statements.drop("TABLE", to))
+            is_another_writers = "ALREADY_EXISTS" in str(error)
+            if not is_another_writers and (problem := self._drop_all([to])):
+                _extend_message(error, problem)
             raise
         if comment:
-            self._sign(to, comment)
-        self.execute(statements.drop("TABLE", table))
+            self._try_comment(to, comment)
+        return "copied"
 
     @contextmanager
-    def _holding_registry(self) -> Iterator[None]:
+    def _lock_registry(self) -> Iterator[None]:
         with self._locked(f"{registry.TABLE}_lock"):
             if not self.has_table(registry.TABLE):
                 self.execute(registry.create_table(primary_key=False))
@@ -163,8 +201,9 @@ class SwappingPublisher(Publisher):
 
     @contextmanager
     def _locked(self, name: str) -> Iterator[None]:
-        """One holder at a time. The lock is a view, since the catalog lets only one session create a name."""
-        lock, deadline = named_table(name), time.monotonic() + _LOCK_SECONDS
+        """Hold a lock until the block ends. The lock is a view, since only one session can create a given name."""
+        lock = named_table(name)
+        deadline = time.monotonic() + _LOCK_SECONDS
         while True:
             try:
                 self.execute(statements.create("VIEW", lock, s.select({"held": 1})))
@@ -184,6 +223,15 @@ class SwappingPublisher(Publisher):
             self.execute(statements.drop("VIEW", lock))
 
 
-def _beside(table: exp.Table, purpose: str) -> exp.Table:
+def _scratch_name(table: exp.Table, purpose: str) -> exp.Table:
+    """A new name in the table's schema, which shows what it belongs to."""
     *schema, name = (part.name for part in table.parts)
     return table_from([*schema, f"{name}_fairsql_{purpose}_{uuid.uuid4().hex[:8]}"])
+
+
+def _extend_message(error: BaseException, sentence: str) -> None:
+    """Add a sentence to one of fairsql's errors, or a note to any other, such as a KeyboardInterrupt."""
+    if isinstance(error, FairSQLError):
+        error.args = (f"{error} {sentence}",)
+    else:
+        error.add_note(sentence)

@@ -60,7 +60,7 @@ def create_view(source: Source, name: str, fitted: Fitted, options: ViewOptions)
     if not isinstance(name, str) or is_file(name):
         raise FairSQLError(f"A view needs a name, and {name!r} is not one. To write a file, use write_scores.")
     publisher = publisher_for(source.reader)
-    source = source.beside(publisher.lasting(source, name))
+    source = source.beside(publisher.source_for_view(source, name))
     comment = signature(fitted.rule.id, fitted.settings.method)
     publisher.create_view(name, source, query_for(source, fitted, options), comment, replace=options.replace)
 
@@ -77,7 +77,8 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
     hidden = [column.name for column in (*sensitive, *filter(None, [weight])) if column.name not in kept]
     query = query_for(source, fitted, replace(options, keep=[*kept, *hidden]))
 
-    with publisher_for(source.reader).stage(into, source, query, hidden) as written_rows:
+    publisher = publisher_for(source.reader)
+    with publisher.stage(into, source, query, hidden) as written_rows:
         decision, status = Column(f"{options.prefix}decision", "boolean"), Column(f"{options.prefix}status", "text")
         read = [source.column(column.name, "the batch") for column in (*sensitive, *filter(None, [weight]))]
         staged = replace(source, relation=written_rows.relation, columns=(*read, decision, status))
@@ -99,7 +100,8 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
             # What looked odd is often the cause, and an error is all that the caller gets.
             causes = texts((note for note in notes if note.kind != "undecided"), warnings=True)
             raise GateError(f"Nothing was written to {into.name!r}. {' '.join([*failures, *causes])}")
-    return replace(written, notes=notes)
+    left_behind = [warning("publishing", text) for text in publisher.warnings]
+    return replace(written, notes=(*notes, *left_behind))
 
 
 def _replace_by(options: BatchOptions, kept: list[str]) -> tuple[str, ...]:

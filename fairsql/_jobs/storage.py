@@ -2,10 +2,10 @@
 
 import pyarrow as pa
 
-from fairsql._engines import registry_query as registry
+from fairsql._engines import registry
 from fairsql._engines.local_files import local_path, replacing
-from fairsql._engines.outputs import Entry
 from fairsql._engines.publisher import Publisher
+from fairsql._engines.registry import Entry
 from fairsql._model.errors import FairSQLError, listing, suggestion
 from fairsql._model.fitted import Fitted
 from fairsql._model.format import document

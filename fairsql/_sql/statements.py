@@ -1,6 +1,6 @@
 """Statements that create, fill, rename and drop tables and views."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 from sqlglot import exp
@@ -13,6 +13,12 @@ Kind = Literal["TABLE", "VIEW"]
 
 def create(kind: Kind, name: exp.Table, query: Expr, *, replace: bool = False) -> Expr:
     return exp.Create(this=name, kind=kind, expression=query, replace=replace)
+
+
+def create_commented_view(name: exp.Table, query: Expr, comment: str, *, replace: bool = False) -> Expr:
+    """CREATE VIEW with a COMMENT clause, which Spark and Trino have. The comment is fairsql's own plain text."""
+    properties = exp.Properties(expressions=[exp.SchemaCommentProperty(this=s.string(comment))])
+    return exp.Create(this=name, kind="VIEW", expression=query, replace=replace, properties=properties)
 
 
 def create_temporary(name: exp.Table, query: Expr) -> Expr:
@@ -51,13 +57,15 @@ def insert(table: exp.Table, columns: Sequence[str], query: Expr) -> Expr:
     return exp.Insert(this=exp.Schema(this=table, expressions=[s.name(name) for name in columns]), expression=query)
 
 
-def delete_matching(table: exp.Table, batch: Expr, columns: Mapping[str, str]) -> list[Expr]:
+def delete_matching(
+    table: exp.Table, batch: Expr, columns: Mapping[str, str], comparable: Callable[[Expr], Expr] = s.node
+) -> list[Expr]:
     """Statements that delete the table's rows whose values of some columns occur in the batch, NULL included.
 
-    `columns` maps the batch's column names to the table's. NULLs have a statement of their own, since PostgreSQL can
-    use a hash or an index only for a plain equality.
+    `columns` maps the batch's column names to the table's, and `comparable` gives the form in which to compare one.
+    NULLs have a statement of their own, since PostgreSQL can use a hash or an index only for a plain equality.
     """
-    old_keys = [s.column(name, "old") for name in columns.values()]
+    old_keys = [comparable(s.column(name, "old")) for name in columns.values()]
     new_keys = [s.column(name, "source") for name in columns]
 
     def delete(keys: Select, equals: type[Expr], *conditions: Expr) -> Expr:
@@ -67,7 +75,7 @@ def delete_matching(table: exp.Table, batch: Expr, columns: Mapping[str, str]) -
 
     old_has_null = s.any_of(*map(s.is_null, old_keys))
     new_has_null = s.any_of(*map(s.is_null, new_keys))
-    batch_keys = columns_of(batch, list(columns))
+    batch_keys = s.select({name: comparable(s.column(name)) for name in columns}, batch)
     return [delete(batch_keys, exp.EQ), delete(batch_keys.where(new_has_null), exp.NullSafeEQ, old_has_null)]
 
 

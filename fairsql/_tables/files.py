@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from fairsql._engines.duckdb.catalog_query import files_matching
 from fairsql._engines.duckdb.reader import DuckDBReader
 from fairsql._model.errors import FairSQLError, suggestion
 from fairsql._sql import syntax as s
@@ -56,7 +55,7 @@ def _find_files(probe: DuckDBReader, path: str) -> tuple[str, list[str]]:
         patterns = [str(local / "**" / f"*.{ending}") for ending in ("parquet", "csv", "csv.gz", "tsv")]
     matches = {}
     for pattern in patterns:
-        if files := probe.fetch(files_matching(pattern))["file"].to_pylist():
+        if files := probe.files_matching(pattern):
             matches[pattern] = sorted(files)
     if len(matches) == 1:
         return matches.popitem()

@@ -28,7 +28,8 @@ def import_file(reader: DuckDBReader, path: str, name: str, options: FileOptions
     """Create the table `name` from the files at `path`, and return any warnings about their values."""
     if isinstance(name, str) and is_file(name):
         raise FairSQLError(f"{name!r} would be taken for a file. Give the table a plain name, such as 'applicants'.")
-    destination = Catalog(reader).destination(name)
+    catalog = Catalog(reader)
+    destination = catalog.destination(name)
     if destination.kind == "VIEW":
         raise FairSQLError(f"{name!r} is a view. Drop it, or choose another name.")
     if destination.kind and not replace:
@@ -40,7 +41,7 @@ def import_file(reader: DuckDBReader, path: str, name: str, options: FileOptions
     publisher = DuckDBPublisher(reader)
     table = table_from(destination.parts)
     publisher.execute(statements.create("TABLE", table, s.extend(files.relation, {}), replace=replace))
-    if files.habits:
+    if files.habits and catalog.has_comments(destination.database):
         comment = _COMMENT_START + msgspec.json.encode(files.habits).decode()
         publisher.execute(statements.comment("TABLE", table, comment))
     has_short_years = "%y" in (options.date_format or "").replace("%-", "%")

@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL server and a local Spark session, which only this machine can reach."""
+"""A throwaway PostgreSQL server, a PgBouncer and a local Spark session, which only this machine can reach."""
 
 import os
 import shutil
@@ -6,13 +6,14 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
 
 def _postgres_programs():
-    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
-    initdb = found[-1] if found else shutil.which("initdb")
+    installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
+    initdb = installed[-1] if installed else shutil.which("initdb")
     assert initdb, "Install PostgreSQL, or put its initdb and pg_ctl on the PATH."
     return Path(initdb).resolve().parent
 
@@ -41,6 +42,39 @@ def postgres_server(**settings):
             yield f"postgresql://{{user}}@/{{database}}?host={folder}&port=5432"
         finally:
             run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+
+@contextmanager
+def pgbouncer(url):
+    """Yields the URL of a pooler in front of that database, which gives each transaction the next of its sessions."""
+    from psycopg.conninfo import conninfo_to_dict
+
+    program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+    assert program, "Install PgBouncer."
+    server = conninfo_to_dict(url)
+    user = "nobody" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory(prefix="fairsql-") as folder:
+        if user:
+            shutil.chown(folder, user)
+        settings = [
+            "[databases]",
+            "pooled = " + " ".join(f"{key}={value}" for key, value in server.items()),
+            "[pgbouncer]",
+            f"unix_socket_dir = {folder}",
+            "listen_port = 6432",
+            "auth_type = any",
+            "pool_mode = transaction",
+            "server_round_robin = 1",
+        ]
+        Path(folder, "pgbouncer.ini").write_text("\n".join(settings) + "\n")
+        with subprocess.Popen([program, "--quiet", "pgbouncer.ini"], user=user, cwd=folder) as process:
+            try:
+                while not Path(folder, ".s.PGSQL.6432").exists():
+                    assert process.poll() is None, "PgBouncer did not start."
+                    time.sleep(0.02)
+                yield f"postgresql://{server['user']}@/pooled?host={folder}&port=6432"
+            finally:
+                process.kill()
 
 
 def spark_session(folder, master="local[2]", **settings):

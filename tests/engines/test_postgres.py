@@ -9,6 +9,7 @@ import pytest
 
 import fairsql
 from fairsql import FairSQLError
+from tests.engines.servers import pgbouncer
 from tests.engines.warehouses import after_statement, decisions
 from tests.support import engine_tables as tables
 from tests.support.expect import may_warn
@@ -259,3 +260,41 @@ def test_a_search_keeps_tables_only_where_it_may_and_leaves_none(db, duck, conne
     assert ('FROM "pg_temp".' in sent[-1]) == allowed
     assert status(con) == "INTRANS"
     assert con.execute("SELECT count(*) FROM pg_class WHERE relpersistence = 't'").fetchall() == [(0,)]
+
+
+def test_everything_works_behind_a_transaction_pooler(db, postgres_url, people_model):
+    import psycopg
+
+    expected = [tuple(row.values()) for row in decisions(db, people_model, "people")]
+    with pgbouncer(postgres_url) as url, psycopg.connect(url, autocommit=True) as con, psycopg.connect(url) as other:
+
+        def session():
+            return con.execute("SELECT pg_backend_pid()", prepare=False).fetchone()
+
+        other.execute("SELECT 1")  # holds one session, so that the pool opens a second
+        session()
+        other.rollback()
+        assert session() != session()
+
+        with people_model.predict(con, "people", keep=["id"]) as cursor:
+            assert sorted([*cursor.fetchmany(7), *cursor.fetchall()]) == expected
+        with con.transaction(), people_model.predict(con, "people", keep=["id"]) as cursor:
+            assert isinstance(cursor, psycopg.ServerCursor)
+            assert sorted(cursor) == expected
+        assert people_model.write_scores(con, "people", "scores").rows == 400
+        people_model.create_view(con, "people", "decided")
+        assert fairsql.Registry(con).add("hiring", people_model) == 1
+        for _ in range(2):
+            assert con.execute("SELECT name FROM pg_cursors WHERE name LIKE 'fairsql%'").fetchall() == []
+
+
+def test_replace_by_sees_a_rivals_rows_whatever_the_default_isolation(db, connect, people_model):
+    def write(con):
+        people_model.write_scores(con, "people", "scores", if_exists="append", replace_by="sex")
+
+    write(db.con)
+    con = connect(options=r"-c default_transaction_isolation=repeatable\ read")
+    rival = threading.Thread(target=write, args=[db.con])
+    with after_statement("GROUP BY", lambda: (rival.start(), rival.join())):
+        write(con)
+    assert db.query("SELECT count(*) FROM scores") == [{"count": 400}]

@@ -102,6 +102,20 @@ def test_a_connection_without_a_schema_or_in_a_transaction(db, trino_server, peo
     assert_untouched(db)
 
 
+def test_use_changes_the_schema_that_is_read_and_written(db, trino_server, people_model):
+    with trino_server.connect("default", catalog="iceberg") as con:
+        warehouses.Trino(con).execute(f"USE memory.{db.con.schema}")
+        people_model.write_scores(con, "people", "scores", if_exists="replace", keep=["id"])
+    assert db.query("SELECT * FROM scores ORDER BY id") == decisions(db, people_model, "people")
+
+
+def test_a_source_that_a_filter_empties_is_still_not_replaced(db, people_model):
+    with refused("read by the source"):
+        people_model.write_scores(db.con, Query("SELECT * FROM people WHERE false"), "people", if_exists="replace")
+    named_alike = Query("WITH scores AS (SELECT * FROM people) SELECT * FROM scores")
+    assert people_model.write_scores(db.con, named_alike, "scores", if_exists="replace").rows == 400
+
+
 def test_a_server_stopped_in_mid_fit_gives_a_clear_error():
     with start_trino() as server, server.connect() as con:
         warehouses.Trino(con).load("people", tables.people())

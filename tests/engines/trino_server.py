@@ -1,4 +1,4 @@
-"""A throwaway Trino server with only the memory connector, which only this machine can reach."""
+"""A throwaway Trino server, which only this machine can reach."""
 
 import os
 import socket
@@ -17,15 +17,18 @@ class Server:
     port: int
     process: subprocess.Popen
 
-    def connect(self, schema="default", **options):
+    def connect(self, schema="default", catalog="memory", **options):
         import trino
 
-        return trino.dbapi.connect("127.0.0.1", self.port, "tester", catalog="memory", schema=schema, **options)
+        return trino.dbapi.connect("127.0.0.1", self.port, "tester", catalog=catalog, schema=schema, **options)
 
 
 @contextmanager
-def trino_server(gigabytes=2, *, quick_start=True):
-    """`quick_start` leaves out Java's optimising compiler, which pays only on large tables."""
+def trino_server(gigabytes=2, *, quick_start=True, connectors=("memory",)):
+    """Each connector is a catalog of its own name.
+
+    `quick_start` leaves out Java's optimising compiler, which pays only on large tables.
+    """
     prefix = Path(os.environ.get("FAIRSQL_TRINO", ROOT / ".venv-trino"))
     home = prefix / "opt" / "trino-server"
     assert home.is_dir(), "Run `make .venv-trino/.ready`, or set FAIRSQL_TRINO to a conda prefix with trino-server."
@@ -34,10 +37,11 @@ def trino_server(gigabytes=2, *, quick_start=True):
     with tempfile.TemporaryDirectory(prefix="fairsql-") as name:
         folder = Path(name)
         (folder / "plugin").mkdir()
-        (folder / "plugin" / "memory").symlink_to(home / "plugin" / "memory")
         (folder / "etc" / "catalog").mkdir(parents=True)
-        memory = f"connector.name=memory\nmemory.max-data-per-node={gigabytes * 512}MB\n"
-        (folder / "etc" / "catalog" / "memory.properties").write_text(memory)
+        for connector in connectors:
+            (folder / "plugin" / connector).symlink_to(home / "plugin" / connector)
+            properties = {"connector.name": connector} | _catalog_settings(connector, folder, gigabytes)
+            _write_properties(folder / "etc" / "catalog" / f"{connector}.properties", properties)
         settings = {
             "node.environment": "test",
             "node.bind-ip": "127.0.0.1",
@@ -49,7 +53,7 @@ def trino_server(gigabytes=2, *, quick_start=True):
             "query.max-history": 10,
             "query.min-expire-age": "20s",
         }
-        (folder / "config.properties").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        _write_properties(folder / "config.properties", settings)
         command = [prefix / "lib" / "jvm" / "bin" / "java", f"-Xmx{gigabytes}g", "-XX:+UseG1GC"]
         command += ["-XX:TieredStopAtLevel=1"] if quick_start else []
         command += ["-XX:ReservedCodeCacheSize=256m", "-XX:+DisableAttachMechanism", "-Dfile.encoding=UTF-8"]
@@ -64,6 +68,20 @@ def trino_server(gigabytes=2, *, quick_start=True):
                 yield server
             finally:
                 process.kill()
+
+
+def _catalog_settings(connector, folder, gigabytes):
+    metastore = {"hive.metastore.catalog.dir": (folder / connector).as_uri()}
+    return {
+        "memory": {"memory.max-data-per-node": f"{gigabytes * 512}MB"},
+        # Legacy security, the default, lets users create tables but neither rename nor drop them.
+        "hive": metastore | {"hive.metastore": "file", "hive.security": "legacy"},
+        "iceberg": metastore | {"iceberg.catalog.type": "testing_file_metastore"},
+    }[connector]
+
+
+def _write_properties(path, settings):
+    path.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
 
 
 def _wait_for(server, log):

@@ -1,7 +1,7 @@
 """Everything that a source reads, through any views and macros, as found by DuckDB's own parser.
 
-It keeps an output from overwriting its own input, and a view from breaking in another process. DuckDB records no
-dependencies for views, and a plan has lost the views, macros and globs that it came from, so definitions are walked.
+This keeps an output from overwriting its own input, and a view from breaking in another process. DuckDB records no
+dependencies for views, and a plan no longer shows views, macros or globs, so their definitions are parsed instead.
 """
 
 import json
@@ -14,13 +14,12 @@ from typing import Any
 
 import duckdb
 
-from fairsql._engines.duckdb import catalog_query as queries
-from fairsql._engines.duckdb.catalog import Catalog, Named
+from fairsql._engines.duckdb.catalog import Catalog, CatalogEntry
 from fairsql._engines.duckdb.reader import DuckDBReader
 from fairsql._sql import syntax as s
 from fairsql._sql.tables import FRAME, Table, table_from
 
-_VIEW_HEAD = re.compile(r'CREATE (?:"[^"]*"|[^"])*? AS ')
+_CREATE_VIEW_AS = re.compile(r'CREATE (?:"[^"]*"|[^"])*? AS ')
 _READS_FILES = re.compile(r"read_\w+|parquet_scan|delta_scan|iceberg_scan")
 _READS_PYTHON = re.compile(r"(python_)?(arrow|pandas)_scan|python_\w+")
 _READS_TEXT_AS_SQL = ("query", "query_table")
@@ -29,117 +28,124 @@ Node = dict[str, Any]
 
 
 class Lineage:
-    def __init__(self, reader: DuckDBReader, catalog: Catalog, source: Table, view: Named | None = None) -> None:
-        """With a `view`, names mean what they would in that view's query."""
-        self._reader, self._catalog = reader, catalog
-        self.objects: list[Named] = []  # the source itself first, if it has a name
+    def __init__(self, reader: DuckDBReader, catalog: Catalog, source: Table, view: CatalogEntry | None = None) -> None:
+        """Trace the source. With a `view`, names are resolved as they would be in that view's query."""
+        self._reader = reader
+        self._catalog = catalog
+        self.objects: list[CatalogEntry] = []  # tables, views and macros; first the source, if it has a name
         self.files = list(source.files)  # paths and globs, as written
-        self.transient: list[str] = []  # what else ends with the session, in words
-        self.untraced: list[str] = []  # views and macros whose inputs cannot be told
+        self.transient: list[str] = []  # descriptions of other inputs that end with the session
+        self.untraced: list[str] = []  # the names of views and macros whose inputs could not be found
         self._source = source
-        self._query(self._reader.dialect.render(s.extend(source.relation, {})), view)
+        self._trace_sql(self._reader.dialect.render(s.extend(source.relation, {})), view)
 
     def reads_file(self, path: Path) -> bool:
         """Whether the source reads that file, or would once it existed."""
-        for pattern in filter(lambda pattern: "://" not in pattern, self.files):
+        for pattern in self.files:
+            if "://" in pattern:
+                continue
             spelled = os.path.expanduser(pattern)  # noqa: PTH111
             for resolve in (os.path.abspath, os.path.realpath):
-                wanted, parts = Path(resolve(spelled)), Path(resolve(path)).parts
-                if _matches(parts, (*wanted.parts, "**") if wanted.is_dir() else wanted.parts):
+                resolved = Path(resolve(spelled))
+                glob_parts = (*resolved.parts, "**") if resolved.is_dir() else resolved.parts
+                if _matches_glob(Path(resolve(path)).parts, glob_parts):
                     return True
             if path.exists():
-                found = self._reader.fetch(queries.files_matching(pattern))["file"].to_pylist()
-                if any(Path(file).exists() and path.samefile(file) for file in found):
+                files = self._reader.files_matching(pattern)
+                if any(Path(file).exists() and path.samefile(file) for file in files):
                     return True
         return False
 
-    def _ask(self, function: str, text: str) -> Any:
-        return self._reader.fetch(queries.value_of(function, text))["value"][0].as_py()
+    def _call(self, function: str, text: str) -> Any:
+        """The result of one of DuckDB's functions for this text."""
+        query = s.select({"value": s.call(function, s.string(text))})
+        return self._reader.fetch(query)["value"][0].as_py()
 
-    def _query(self, sql: str, within: Named | None) -> None:
-        parsed = json.loads(self._ask("json_serialize_sql", sql))
+    def _trace_sql(self, sql: str, within: CatalogEntry | None) -> None:
+        """Record what a query reads. `within` is the view or macro that it defines, if any."""
+        parsed = json.loads(self._call("json_serialize_sql", sql))
         if parsed["error"] or not parsed["statements"]:
-            self._plan(within)
+            self._trace_plan(within)
         else:
             self._walk(parsed, within, frozenset())
 
-    def _walk(self, node: Any, within: Named | None, local: frozenset[str]) -> None:
-        """`local` are the names that a WITH clause has taken."""
+    def _walk(self, node: Any, within: CatalogEntry | None, cte_names: frozenset[str]) -> None:
+        """Record what a part of a syntax tree reads. `cte_names` are those that a WITH clause has defined."""
         if isinstance(node, list):
             for item in node:
-                self._walk(item, within, local)
+                self._walk(item, within, cte_names)
         if not isinstance(node, dict):
             return
         for entry in (node.get("cte_map") or {}).get("map", ()):
-            self._walk(entry, within, local)
-            local |= {entry["key"].lower()}
+            self._walk(entry, within, cte_names)
+            cte_names |= {entry["key"].lower()}
         if node.get("type") == "RECURSIVE_CTE_NODE":
-            local |= {node["cte_name"].lower()}
+            cte_names |= {node["cte_name"].lower()}
         if node.get("type") == "BASE_TABLE":
             parts = [node[key] for key in ("catalog_name", "schema_name", "table_name") if node.get(key)]
-            if len(parts) > 1 or parts[0].lower() not in local:
-                self._table(parts, within)
+            if len(parts) > 1 or parts[0].lower() not in cte_names:
+                self._trace_table(parts, within)
         elif node.get("type") == "TABLE_FUNCTION":
-            self._table_function(node["function"], within)
+            self._trace_table_function(node["function"], within)
         elif node.get("class") == "FUNCTION" and (within or self._source.origin in ("query", "frame")):
-            self._function(node["function_name"].lower())
-        self._walk([value for key, value in node.items() if key != "cte_map"], within, local)
+            self._trace_function(node["function_name"].lower())
+        self._walk([value for key, value in node.items() if key != "cte_map"], within, cte_names)
 
-    def _table(self, parts: list[str], within: Named | None) -> None:
+    def _trace_table(self, parts: list[str], within: CatalogEntry | None) -> None:
         if parts == [FRAME]:
-            self._frame()
-        elif found := self._catalog.find(parts, within):
-            self._visit(found)
-        elif "." in (path := ".".join(parts)) and self._reader.fetch(queries.files_matching(path)).num_rows:
+            self._trace_frame()
+        elif entry := self._catalog.find(parts, within):
+            self._trace_entry(entry)
+        elif "." in (path := ".".join(parts)) and self._reader.files_matching(path):
             self.files.append(path)
         elif len(parts) == 1 and not parts[0].lower().startswith(("duckdb_", "pg_", "sqlite_")):
             self.transient.append(f"the Python variable {parts[0]!r}")
 
-    def _frame(self) -> None:
+    def _trace_frame(self) -> None:
         frame = getattr(self._reader.con, "frame", None)
         if isinstance(frame, duckdb.DuckDBPyRelation) and "a relation" not in self.transient:
             self.transient.append("a relation")
-            self._query(frame.sql_query(), None)
+            self._trace_sql(frame.sql_query(), None)
 
-    def _visit(self, found: Named) -> None:
-        if found in self.objects:
+    def _trace_entry(self, entry: CatalogEntry) -> None:
+        if entry in self.objects:
             return
-        self.objects.append(found)
-        if found.kind != "TABLE":
-            head = _VIEW_HEAD.match(found.definition)
-            self._query(found.definition[head.end() if head else 0 :], found)
+        self.objects.append(entry)
+        if entry.kind != "TABLE":
+            head = _CREATE_VIEW_AS.match(entry.definition)
+            self._trace_sql(entry.definition[head.end() if head else 0 :], entry)
 
-    def _function(self, name: str) -> None:
+    def _trace_function(self, name: str) -> None:
         if name == "getvariable":
             self.transient.append("a variable of this session")
         for macro in self._catalog.macros:
             if macro.name.lower() == name:
-                self._visit(macro)
+                self._trace_entry(macro)
 
-    def _table_function(self, function: Node, within: Named | None) -> None:
+    def _trace_table_function(self, function: Node, within: CatalogEntry | None) -> None:
         name = function["function_name"].lower()
         if _READS_PYTHON.fullmatch(name):
             self.transient.append("a DataFrame")
         elif name in _READS_TEXT_AS_SQL:
-            self._plan(within)
+            self._trace_plan(within)
         elif _READS_FILES.fullmatch(name):
             # DuckDB 2 has `arguments`, and DuckDB 1 `children`.
             first = function["arguments"][0]["expression"] if "arguments" in function else function["children"][0]
             if any(node.get("class") == "COLUMN_REF" for node in _nodes(first)):
-                self._plan(within)
+                self._trace_plan(within)
             else:
                 paths = self._evaluate(first)
                 self.files += [paths] if isinstance(paths, str) else paths
 
     def _evaluate(self, constant: Node) -> Any:
-        """A path may be a list or any constant expression."""
-        query = json.loads(self._ask("json_serialize_sql", "SELECT 1"))
+        """The value of a constant expression, such as a path or a list of paths."""
+        query = json.loads(self._call("json_serialize_sql", "SELECT 1"))
         query["statements"][0]["node"]["select_list"] = [constant]
-        sql = self._ask("json_deserialize_sql", json.dumps(query))
+        sql = self._call("json_deserialize_sql", json.dumps(query))
         return self._reader.ask(sql)[0][0]
 
-    def _plan(self, view: Named | None) -> None:
-        """For a view whose text does not tell: DuckDB 1 keeps none for a view made from a relation."""
+    def _trace_plan(self, view: CatalogEntry | None) -> None:
+        """Record what a view's plan scans, for when its text does not show that, or DuckDB 1 has kept no text."""
         if view is None or not view.kind:
             if self._source.origin in ("query", "frame"):
                 self.untraced.append(self._source.name)
@@ -147,9 +153,10 @@ class Lineage:
         plan: Node = {"error": True}
         if view.kind == "VIEW":
             everything = self._reader.dialect.render(s.extend(table_from(view.parts), {}))
-            plan = json.loads(self._ask("json_serialize_plan", everything))
+            plan = json.loads(self._call("json_serialize_plan", everything))
         scans = [node for node in _nodes(plan) if node.get("type") == "LOGICAL_GET"]
-        if "Pandas" in plan.get("error_message", "") or any(_READS_PYTHON.match(n.get("name") or "") for n in scans):
+        scans_python = any(_READS_PYTHON.match(scan.get("name") or "") for scan in scans)
+        if "Pandas" in plan.get("error_message", "") or scans_python:
             self.transient.append("a DataFrame")
         elif plan["error"]:
             self.untraced.append(view.name)
@@ -157,20 +164,24 @@ class Lineage:
             details = scan.get("function_data") or {}
             self.files += details.get("files", [])
             if "table" in details:
-                self._table([details["catalog"], details["schema"], details["table"]], None)
+                self._trace_table([details["catalog"], details["schema"], details["table"]], None)
 
 
 def _nodes(tree: Any) -> Iterator[Node]:
+    """Every dictionary in a JSON tree."""
     if isinstance(tree, dict):
         yield tree
-    for child in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
-        yield from _nodes(child)
+        yield from _nodes(list(tree.values()))
+    elif isinstance(tree, list):
+        for child in tree:
+            yield from _nodes(child)
 
 
-def _matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
-    """DuckDB's glob finds only files that exist, and `PurePath.match` knows no `**`."""
+def _matches_glob(parts: Sequence[str], pattern: Sequence[str]) -> bool:
+    """Whether a path's parts match a glob's. DuckDB's glob needs the file to exist, and pathlib's lacks `**`."""
     if pattern and pattern[0] == "**":
-        return any(_matches(parts[skipped:], pattern[1:]) for skipped in range(len(parts) + 1))
+        return any(_matches_glob(parts[skipped:], pattern[1:]) for skipped in range(len(parts) + 1))
     if not parts or not pattern:
         return not parts and not pattern
-    return (parts[0] == pattern[0] or fnmatchcase(parts[0], pattern[0])) and _matches(parts[1:], pattern[1:])
+    first_matches = parts[0] == pattern[0] or fnmatchcase(parts[0], pattern[0])
+    return first_matches and _matches_glob(parts[1:], pattern[1:])

@@ -1,22 +1,22 @@
-"""Views and batches on DuckDB. Rows are written where nobody sees them, and published in one step."""
+"""Views and batches on DuckDB. Rows go to a staging table or file first, and are published in one step."""
 
 import glob
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
 
 import duckdb
 from sqlglot import exp
 
-from fairsql._engines import refusals
-from fairsql._engines import registry_query as registry
+from fairsql._engines import outputs, registry
 from fairsql._engines.duckdb import score_files
-from fairsql._engines.duckdb.catalog import Catalog
-from fairsql._engines.duckdb.catalog_query import comment_of, one_parquet_file
-from fairsql._engines.duckdb.lasting import lasting_source
+from fairsql._engines.duckdb.catalog import Catalog, CatalogEntry
 from fairsql._engines.duckdb.lineage import Lineage
 from fairsql._engines.duckdb.reader import DuckDBReader
+from fairsql._engines.duckdb.view_source import source_for_view
 from fairsql._engines.local_files import replacing
 from fairsql._engines.outputs import PARQUET_FILES, Destination
 from fairsql._engines.publisher import Publisher
@@ -24,80 +24,105 @@ from fairsql._model.errors import FairSQLError
 from fairsql._sql import statements
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
-from fairsql._sql.tables import Table, is_file, table_from
+from fairsql._sql.tables import Table, is_file, name_parts, table_from, table_function
 
-# Only one process at a time can write a DuckDB file, so this lock puts all its writers in a line.
-_REGISTERING = threading.Lock()
+# Only one process at a time can write a DuckDB file, so locks in this process make all its writers take turns.
+_TABLE_LOCKS: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)  # by the table's own name
 
 
 class DuckDBPublisher(Publisher):
     reader: DuckDBReader
 
-    def lasting(self, source: Table, view: str) -> Table:
-        return lasting_source(self.reader, source, view)
+    def source_for_view(self, source: Table, view: str) -> Table:
+        return source_for_view(self.reader, source, view)
 
     def create_view(self, name: str, source: Table, query: Select, comment: str, *, replace: bool) -> None:
         with self._transaction():
-            view = Catalog(self.reader).destination(name)
-            refusals.require_view_name(name, view.kind, replace)
+            catalog = Catalog(self.reader)
+            view = catalog.destination(name)
+            outputs.require_view_name(name, view.kind, replace)
             self.execute(statements.create("VIEW", table_from(view.parts), query, replace=replace))
-            self.execute(statements.comment("VIEW", table_from(view.parts), comment))
+            if catalog.has_comments(view.database):
+                self.execute(statements.comment("VIEW", table_from(view.parts), comment))
 
     def stage(
         self, into: Destination, source: Table, query: Select, hidden: Sequence[str]
     ) -> AbstractContextManager[Table]:
-        return (self._stage_file if is_file(into.name) else self._stage_table)(into, source, query, hidden)
+        stage = self._stage_file if is_file(into.name) else self._stage_table
+        return stage(into, source, query, hidden)
 
     def has_table(self, name: str) -> bool:
         return Catalog(self.reader).find([name]) is not None
 
     @contextmanager
     def _stage_table(self, into: Destination, source: Table, query: Select, hidden: Sequence[str]) -> Iterator[Table]:
-        with self._transaction() as own:
+        # A transaction cannot see, and so cannot delete, the rows of one that was still open when it began.
+        lock = _table_lock(into.name) if into.replace_by else nullcontext()
+        with lock, self._transaction() as is_callers_transaction:
             catalog = Catalog(self.reader)
-            output, lineage = catalog.destination(into.name), Lineage(self.reader, catalog, source)
-            if output in lineage.objects:
-                raise refusals.own_source(into.name, source.name)
-            refusals.require_table_name(into, output.kind)
-            if output.kind:
-                _require_traced(lineage, into)
+            output = self._checked_output(catalog, into, source)
+            is_native = catalog.is_native(output.database)
             target = table_from(output.parts)
-            types = {name: type_ for name, type_ in self._types(query).items() if name not in hidden}
             appending = bool(output.kind) and into.if_exists == "append"
-            if appending:
-                refusals.require_appendable(into.name, self._types(target), types)
+            if appending and is_native:
+                outputs.require_appendable(into.name, self._types(target), self._types(query, without=hidden))
 
             staged = table_from([output.database, output.schema, f"{s.RESERVED_PREFIX}{uuid.uuid4().hex}"])
-            rows = statements.columns_of(staged, [*types])
             try:
                 self.execute(statements.create("TABLE", staged, query))
+                types = self._types(staged, without=hidden)
+                if appending and not is_native:
+                    # Other storage has types of its own, which show only once the rows are stored.
+                    outputs.require_appendable(into.name, self._types(target), types)
                 yield Table(into.name, staged, source.columns)
-                (comment,) = self.reader.fetch(comment_of(output.parts))["comment"].to_pylist() or [None]
+
+                rows = statements.columns_of(staged, list(types))
+                old_comment = catalog.comment_of(output)
                 if appending:
-                    self._append(target, rows, into.replace_by)
-                elif own:
+                    self._append(target, rows, types, into.replace_by)
+                elif is_callers_transaction:
+                    # DuckDB has no savepoints, so within the caller's transaction only one statement is atomic.
+                    self.execute(statements.create("TABLE", target, rows, replace=True))
+                else:
                     for column in hidden:
                         self.execute(statements.drop_column(staged, column))
                     self.execute(statements.drop("TABLE", target))
                     self.execute(statements.rename(staged, output.name))
-                else:
-                    # DuckDB has no savepoints, so within the caller's transaction only one statement is atomic.
-                    self.execute(statements.create("TABLE", target, rows, replace=True))
-                if (signed := into.comment(comment, appending=appending)) != comment or not appending:
-                    self.execute(statements.comment("TABLE", target, signed))
+                comment = into.comment(old_comment, appending=appending)
+                # The lock ends before a caller's transaction does. So with replace_by the comment is always written,
+                # which makes DuckDB refuse the second of two overlapping transactions as a conflict.
+                must_comment = not appending or comment != old_comment or into.replace_by
+                if must_comment and catalog.has_comments(output.database):
+                    self.execute(statements.comment("TABLE", target, comment))
             except BaseException:
                 with suppress(FairSQLError):  # an aborted transaction takes the table with it
                     self.execute(statements.drop("TABLE", staged))
                 raise
             self.execute(statements.drop("TABLE", staged))
 
-    def _append(self, table: exp.Table, rows: Select, replace_by: Sequence[str]) -> None:
-        deletions = statements.delete_matching(table, rows, {name: name for name in replace_by}) if replace_by else []
+    def _checked_output(self, catalog: Catalog, into: Destination, source: Table) -> CatalogEntry:
+        """Find where the scores go. Refuses a name that is taken, or that the source reads."""
+        output = catalog.destination(into.name)
+        lineage = Lineage(self.reader, catalog, source)
+        if output in lineage.objects:
+            raise outputs.overwrites_source(into.name, source.name)
+        outputs.require_table_name(into, output.kind)
+        if output.kind:
+            _require_traced(lineage, into)
+        return output
+
+    def _append(self, table: exp.Table, rows: Select, types: Mapping[str, str], replace_by: Sequence[str]) -> None:
+        def comparable(column: Expr) -> Expr:
+            # A collation must not make another spelling's rows match, and be deleted.
+            return self.reader.dialect.as_text(column) if types[column.name] == "VARCHAR" else column
+
+        keys = {name: name for name in replace_by}
+        deletions = statements.delete_matching(table, rows, keys, comparable) if keys else []
         try:
             for statement in (*deletions, statements.insert(table, rows.named_selects, rows)):
                 self.execute(statement)
         except BaseException:
-            # Ctrl-C between the statements must not leave the caller a deletion to commit. An error aborts it.
+            # After Ctrl-C the caller could commit the deletion alone, so a deliberate error aborts the transaction.
             if deletions:
                 with suppress(FairSQLError):
                     self.execute(s.select({"aborted": s.call("error", s.string("The batch was not written."))}))
@@ -115,19 +140,19 @@ class DuckDBPublisher(Publisher):
         with replacing(path) as draft:
             lineage = Lineage(self.reader, Catalog(self.reader), source)
             if lineage.reads_file(path):
-                raise refusals.own_source(into.name, source.name)
+                raise outputs.overwrites_source(into.name, source.name)
             require_free()
             if path.exists():
                 _require_traced(lineage, into)
-            # A column cannot be dropped from a Parquet file, so the rows are then copied once more.
+            # The rows are staged as Parquet. That file is the output too, unless columns must be dropped from it.
             parquet = ending in PARQUET_FILES
-            first = draft if parquet and not hidden else draft.with_name("counted")
-            # Keeping wide rows in order takes four times the memory. Only partial rows may need it to be matched up.
+            staging_file = draft if parquet and not hidden else draft.with_name("counted")
+            # Keeping wide rows in order takes four times the memory, and whole rows need no order to be identified.
             whole_rows = {column.name for column in source.columns} <= {*query.named_selects}
             in_order = not (parquet and whole_rows)
             exact = query if parquet else score_files.with_exact_integers(query, self._types(query))
-            self.execute(statements.copy_to_parquet(exact, str(first), in_order=in_order, model=into.model))
-            staged = one_parquet_file(glob.escape(str(first)))
+            self.execute(statements.copy_to_parquet(exact, str(staging_file), in_order=in_order, model=into.model))
+            staged = _read_parquet(staging_file)
             yield Table(into.name, staged, source.columns)
             rows = statements.columns_of(staged, [name for name in query.named_selects if name not in hidden])
             if ending == ".xlsx":
@@ -139,24 +164,26 @@ class DuckDBPublisher(Publisher):
             require_free()
 
     @contextmanager
-    def _holding_registry(self) -> Iterator[None]:
-        with _REGISTERING, self._transaction():
-            Catalog(self.reader).destination(registry.TABLE)
-            self.execute(registry.create_table())
+    def _lock_registry(self) -> Iterator[None]:
+        with _table_lock(registry.TABLE), self._transaction():
+            catalog = Catalog(self.reader)
+            table = catalog.destination(registry.TABLE)
+            # DuckLake, for one, has no primary keys.
+            self.execute(registry.create_table(primary_key=catalog.is_native(table.database)))
             yield
 
     @contextmanager
     def _transaction(self) -> Iterator[bool]:
-        """Yields whether the transaction is fairsql's own. The caller's is joined, and never ended."""
+        """Run the block in a transaction, and yield whether that is the caller's, which is joined and never ended."""
         with self.reader.errors():
             joined = self.reader.in_transaction()
         if joined:
-            yield False
+            yield True
             return
         with self.reader.errors(), self.reader.without_progress_bar():
             try:
                 self.reader.con.begin()
-                yield True
+                yield False
                 self.reader.con.commit()
             except BaseException:
                 with suppress(duckdb.Error):  # a failed commit has already ended it
@@ -164,13 +191,23 @@ class DuckDBPublisher(Publisher):
                 raise
 
     def _execute(self, sql: str) -> None:
-        self.reader.stoppable(lambda: self.reader.con.execute(sql))
+        self.reader.run_interruptibly(lambda: self.reader.con.execute(sql))
 
-    def _types(self, relation: Expr) -> dict[str, str]:
-        return {name: str(type_) for name, type_ in self.reader.types(relation).items()}
+    def _types(self, relation: Expr, without: Sequence[str] = ()) -> dict[str, str]:
+        return {name: str(type_) for name, type_ in self.reader.types(relation).items() if name not in without}
+
+
+def _read_parquet(path: Path) -> exp.Table:
+    # With hive_partitioning, a folder named like `sex=F` would become a column.
+    return table_function("read_parquet", s.string(glob.escape(str(path))), hive_partitioning=exp.false())
+
+
+def _table_lock(name: str) -> threading.Lock:
+    return _TABLE_LOCKS[name_parts(name)[-1].lower()]
 
 
 def _require_traced(lineage: Lineage, into: Destination) -> None:
+    """Refuse to overwrite an output if the source has a part whose inputs are unknown."""
     if lineage.untraced:
         raise FairSQLError(
             f"There is no telling whether {lineage.untraced[0]!r} reads {into.name!r}, which would then be lost. "

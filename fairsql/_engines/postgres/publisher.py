@@ -1,19 +1,17 @@
-"""Views and batches on PostgreSQL. Each is one transaction, and keeps what was set up around the old output."""
+"""Views and batches on PostgreSQL. Each is one transaction, and keeps the old output's grants and options."""
 
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from psycopg import errors
 from sqlglot import exp
 
-from fairsql._engines import refusals
-from fairsql._engines import registry_query as registry
-from fairsql._engines.names import server_table
+from fairsql._engines import outputs, registry
 from fairsql._engines.outputs import Destination
 from fairsql._engines.postgres import catalog_query as queries
-from fairsql._engines.postgres.reader import PostgresReader, Relation
+from fairsql._engines.postgres.reader import PostgresReader, Relation, temporary_name
 from fairsql._engines.publisher import Publisher
+from fairsql._engines.reader import server_table
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import statements
 from fairsql._sql.syntax import Expr, Select
@@ -23,7 +21,7 @@ from fairsql._sql.tables import Table, named_table
 class PostgresPublisher(Publisher):
     reader: PostgresReader
 
-    def lasting(self, source: Table, view: str) -> Table:
+    def source_for_view(self, source: Table, view: str) -> Table:
         # PostgreSQL would make the view temporary too, with only a notice.
         if self.reader.is_temporary(source):
             raise FairSQLError(
@@ -34,14 +32,14 @@ class PostgresPublisher(Publisher):
 
     def create_view(self, name: str, source: Table, query: Select, comment: str, *, replace: bool) -> None:
         with self.reader.transaction():
-            view, old = self._output(name, source)
-            refusals.require_view_name(name, old.kind if old else None, replace)
+            view, old = self._find_output(name, source)
+            outputs.require_view_name(name, old.kind if old else None, replace)
             if old is None:
                 self.execute(statements.create("VIEW", view, query))
             else:
                 # Either way of replacing clears options such as security_barrier.
                 options = self.reader.ask(queries.OPTIONS, kind="VIEW", oid=old.oid)
-                if not self._replaced_in_place(view, query):
+                if not self._try_replace_view(view, query):
                     self._recreate(name, old, query)
                 for (option,) in options:
                     self.reader.run(option, self._execute)
@@ -50,18 +48,19 @@ class PostgresPublisher(Publisher):
     @contextmanager
     def stage(self, into: Destination, source: Table, query: Select, hidden: Sequence[str]) -> Iterator[Table]:
         with self.reader.transaction():
-            table, old = self._output(into.name, source)
-            refusals.require_table_name(into, old.kind if old else None)
-            staging = f"pg_temp.fairsql_{uuid.uuid4().hex}"
+            table, old = self._find_output(into.name, source)
+            outputs.require_table_name(into, old.kind if old else None)
+            staging = temporary_name()
+            # An empty table shows the column types, so that a mismatch is refused before any row is scored.
             self.execute(statements.create("TABLE", named_table(staging), query.limit(0)))
             staged = self.reader.describe(staging)
             types = {name: type_ for name, type_ in staged.types.items() if name not in hidden}
             old_types = self._types(old) if old else {}
             if old and into.if_exists == "append":
-                refusals.require_appendable(into.name, old_types, types)
+                outputs.require_appendable(into.name, old_types, types)
             elif old and old_types != types:
                 self._require_nothing_attached(into.name, old)
-            # Filled by a second CREATE, since INSERT cannot use parallel workers.
+            # The rows go in by a second CREATE, since INSERT cannot use parallel workers.
             self.execute(statements.drop("TABLE", named_table(staging)))
             self.execute(statements.create("TABLE", named_table(staging), query))
             yield staged
@@ -72,38 +71,38 @@ class PostgresPublisher(Publisher):
             elif into.if_exists == "append" or old_types == types:
                 if into.if_exists == "replace":
                     self.execute(statements.truncate(table))
-                spelled = {name.lower(): name for name in old_types}
-                columns = {name: name if name in old_types else spelled[name.lower()] for name in types}
+                old_spellings = {name.lower(): name for name in old_types}
+                columns = {name: name if name in old_types else old_spellings[name.lower()] for name in types}
                 if into.replace_by:
                     self._delete_matching(old, staged, {name: columns[name] for name in into.replace_by})
                 self.execute(statements.insert(table, list(columns.values()), rows))
             else:
                 self._recreate(into.name, old, rows)
-            self._sign(into, appending=old is not None and into.if_exists == "append")
+            self._update_comment(into, appending=old is not None and into.if_exists == "append")
             self.execute(statements.drop("TABLE", named_table(staging)))
 
     def _delete_matching(self, old: Relation, staged: Table, columns: Mapping[str, str]) -> None:
-        # Without the lock, two runs of one day would each miss the other's rows, and both would stay.
-        self._run_written(queries.LOCK_WRITERS, oid=old.oid)
+        # Without the lock, two batches for the same day would each miss the other's rows, and both would stay.
+        self._run_generated(queries.LOCK_WRITERS, oid=old.oid)
         for statement in statements.delete_matching(old.table, staged.relation, columns):
             self.execute(statement)
 
-    def _sign(self, into: Destination, *, appending: bool) -> None:
-        oid = self.reader.existing(into.name).oid
+    def _update_comment(self, into: Destination, *, appending: bool) -> None:
+        oid = self.reader.require(into.name).oid
         for (comment,) in self.reader.ask(queries.COMMENT, oid=oid):
-            if (signed := into.comment(comment, appending=appending)) != comment:
-                self._run_written(queries.SET_COMMENT, oid=oid, comment=signed)
+            if (new_comment := into.comment(comment, appending=appending)) != comment:
+                self._run_generated(queries.SET_COMMENT, oid=oid, comment=new_comment)
 
-    def _run_written(self, question: str, **values: object) -> None:
-        """Run the statement that the server writes in answer."""
-        for (statement,) in self.reader.ask(question, **values):
+    def _run_generated(self, query: str, **values: object) -> None:
+        """Run a query that returns statements, and then run those."""
+        for (statement,) in self.reader.ask(query, **values):
             self.reader.run(statement, self._execute)
 
     def has_table(self, name: str) -> bool:
         return self.reader.find(named_table(name)) is not None
 
     @contextmanager
-    def _holding_registry(self) -> Iterator[None]:
+    def _lock_registry(self) -> Iterator[None]:
         with self.reader.transaction():
             self.reader.run(queries.LOCK_REGISTRY, self._execute)
             # Even IF NOT EXISTS needs the right to create tables.
@@ -114,19 +113,19 @@ class PostgresPublisher(Publisher):
     def _execute(self, sql: str) -> None:
         self.reader.send(sql)
 
-    def _output(self, name: str, source: Table) -> tuple[exp.Table, Relation | None]:
-        """The output's name, and what has that name now."""
+    def _find_output(self, name: str, source: Table) -> tuple[exp.Table, Relation | None]:
+        """Return the output's full name, and whatever has that name now. Refuses an output that the source reads."""
         table = server_table(name, "PostgreSQL")
         old = self.reader.find(table)
         if old and self.reader.reads(source, old):
-            raise refusals.own_source(name, source.name)
+            raise outputs.overwrites_source(name, source.name)
         return old.table if old else table, old
 
     def _types(self, relation: Relation) -> dict[str, str]:
         return {name: type_ for name, type_, *_ in self.reader.ask(queries.COLUMNS, oid=relation.oid)}
 
-    def _replaced_in_place(self, view: exp.Table, query: Select) -> bool:
-        """PostgreSQL allows it when the old columns stay as they are."""
+    def _try_replace_view(self, view: exp.Table, query: Select) -> bool:
+        """Try CREATE OR REPLACE, which works only if the old columns stay as they are, and return whether it did."""
         try:
             with self.reader.transaction():
                 self.execute(statements.create("VIEW", view, query, replace=True))
@@ -137,14 +136,15 @@ class PostgresPublisher(Publisher):
         return True
 
     def _recreate(self, name: str, old: Relation, query: Expr) -> None:
-        """Drop and create, for an output whose columns change. It keeps its grants and gains no others."""
+        """Drop and create an output whose columns change. It keeps its grants, and must gain no others."""
         self._require_nothing_attached(name, old)
         grants = set(self.reader.ask(queries.GRANTS, oid=old.oid))
         self.execute(statements.drop(old.kind, old.table))
         self.execute(statements.create(old.kind, old.table, query))
         for (grant,) in grants:
             self.reader.run(grant, self._execute)
-        if gained := set(self.reader.ask(queries.GRANTS, oid=self.reader.existing(name).oid)) - grants:
+        new_grants = set(self.reader.ask(queries.GRANTS, oid=self.reader.require(name).oid))
+        if gained := new_grants - grants:
             raise _cannot_recreate(name, f"default privileges would add {min(gained)[0]}")
 
     def _require_nothing_attached(self, name: str, old: Relation) -> None:

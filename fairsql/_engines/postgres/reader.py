@@ -13,9 +13,8 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 from sqlglot import exp
 
-from fairsql._engines.names import no_such_table, server_table
 from fairsql._engines.postgres import catalog_query as queries
-from fairsql._engines.reader import Reader
+from fairsql._engines.reader import Reader, no_such_table, server_table
 from fairsql._model.columns import Column, Kind
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import statements
@@ -35,7 +34,8 @@ _KINDS: dict[str, Kind] = {
 }
 _COSTLY_STEP = re.compile(r"\w+ Join|Nested Loop|Aggregate|WindowAgg|Sort|Foreign Scan")
 _TEXT_CATEGORIES = ("S", "E")  # strings, such as char(n) and citext, and enums
-_KEEPS_NO_TABLE = (
+# The errors which mean that this session cannot have a temporary table.
+_NO_TEMPORARY_TABLE = (
     psycopg.errors.InsufficientPrivilege,
     psycopg.errors.ReadOnlySqlTransaction,  # a standby too
     psycopg.errors.DiskFull,
@@ -51,18 +51,12 @@ _ARROW_TYPES = {
     }.items()
     for name in names
 }
-# A result's columns never have a domain for their type.
-_TYPES = """
-SELECT oid::bigint, format_type(oid, NULL), typname::text, typcategory::text
-FROM pg_type WHERE oid = ANY(%(oids)s::bigint[]::oid[])"""
-_READS_TEMPORARY = """
-SELECT 1 FROM pg_rewrite r JOIN pg_depend d ON d.objid = r.oid JOIN pg_class c ON c.oid = d.refobjid
-WHERE r.ev_class = %(oid)s::oid AND d.classid = 'pg_rewrite'::regclass AND d.refclassid = 'pg_class'::regclass
-  AND c.oid <> r.ev_class AND c.relpersistence = 't'"""
 
 
 @dataclass(frozen=True)
 class Relation:
+    """A table or a view that exists in the catalog."""
+
     oid: int
     table: exp.Table  # with its schema
     kind: statements.Kind
@@ -74,86 +68,95 @@ class PostgresReader(Reader):
     dialect = DIALECTS["postgres"]
 
     def describe(self, name: str) -> Table:
-        found = self.existing(name)
-        return _table(name, found.table, self.ask(queries.COLUMNS, oid=found.oid))
+        relation = self.require(name)
+        return _described_table(name, relation.table, self.ask(queries.COLUMNS, oid=relation.oid))
 
     def describe_query(self, name: str, relation: Expr) -> Table:
-        def described(sql: str) -> list[psycopg.Column]:
-            with self.transaction(keep=False):
+        def result_columns(sql: str) -> list[psycopg.Column]:
+            with self.transaction(commit=False):
                 return self.send(sql).description or []
 
-        found = self.run(self.dialect.render(s.select({}, relation, carry=[s.STAR], limit=0)), described)
-        require_distinct(name, [column.name for column in found], ignoring_case=False)
-        types = {oid: rest for oid, *rest in self.ask(_TYPES, oids=[column.type_code for column in found])}
-        return _table(name, relation, [(column.name, *types[column.type_code]) for column in found])
+        columns = self.run(self.dialect.render(s.select({}, relation, carry=[s.STAR], limit=0)), result_columns)
+        require_distinct(name, [column.name for column in columns], ignoring_case=False)
+        types = {oid: rest for oid, *rest in self.ask(queries.TYPES, oids=[column.type_code for column in columns])}
+        return _described_table(name, relation, [(column.name, *types[column.type_code]) for column in columns])
 
     def reads(self, source: Table, other: Relation) -> bool:
         """Whether the source reads that table or view, however indirectly."""
-        with self._as_relation(source) as found:
-            return bool(self.ask(queries.READS, reader=found.oid, read=other.oid))
+        with self._as_relation(source) as relation:
+            return bool(self.ask(queries.READS, reader=relation.oid, read=other.oid))
 
     def is_temporary(self, source: Table) -> bool:
-        with self._as_relation(source) as found:
-            return found.temporary if source.origin == "name" else bool(self.ask(_READS_TEMPORARY, oid=found.oid))
+        with self._as_relation(source) as relation:
+            return (
+                relation.temporary
+                if source.origin == "name"
+                else bool(self.ask(queries.READS_TEMPORARY, oid=relation.oid))
+            )
 
     @contextmanager
     def _as_relation(self, source: Table) -> Iterator[Relation]:
-        """PostgreSQL tells what a view reads, so a query is one for a moment."""
+        """Yield the source's entry in the catalog. A query is made a temporary view, so that its inputs are listed."""
         if source.origin == "name":
-            yield self.existing(source.name)
+            yield self.require(source.name)
             return
-        name = f"pg_temp.fairsql_{uuid.uuid4().hex}"
-        with self.transaction(keep=False):
+        name = temporary_name()
+        with self.transaction(commit=False):
             view = statements.create("VIEW", named_table(name), s.extend(source.relation, {}))
             self.run(self.dialect.render(view), self.send)
-            yield self.existing(name)
+            yield self.require(name)
 
     @contextmanager
     def keeping(self, query: Expr) -> Iterator[Expr | None]:
-        # One transaction, which is rolled back: so the table also stays with this session behind a pooler.
-        with self.transaction(keep=False):
-            table, kept = named_table(f"pg_temp.fairsql_{uuid.uuid4().hex}"), None
+        # The block is one transaction, so a pooler keeps it on one session, and the rollback drops the table.
+        with self.transaction(commit=False):
+            table = named_table(temporary_name())
+            created = None
             try:
                 with self.transaction():
                     self.run(self.dialect.render(statements.create("TABLE", table, query)), self.send)
-                kept = table
+                created = table
             except FairSQLError as error:
-                if not isinstance(error.__cause__, _KEEPS_NO_TABLE):
+                if not isinstance(error.__cause__, _NO_TEMPORARY_TABLE):
                     raise
-            yield kept
+            yield created
 
     def is_costly(self, relation: Expr) -> bool:
         ((plans,),) = self.ask(f"EXPLAIN (FORMAT JSON) {self.dialect.render(s.extend(relation, {}))}")
-        return any(_COSTLY_STEP.fullmatch(step) for step in _steps(plans[0]["Plan"]))
+        return any(_COSTLY_STEP.fullmatch(step) for step in _plan_steps(plans[0]["Plan"]))
 
     def find(self, table: Expr) -> Relation | None:
         for oid, schema, name, is_view, temporary in self.ask(queries.FIND, name=self.dialect.render(table)):
             return Relation(oid, table_from([schema, name]), "VIEW" if is_view else "TABLE", temporary)
         return None
 
-    def existing(self, name: str) -> Relation:
+    def require(self, name: str) -> Relation:
+        """Like `find`, but a missing table is an error."""
         table = server_table(name, "PostgreSQL")
-        if found := self.find(table):
-            return found
+        if relation := self.find(table):
+            return relation
         raise no_such_table(name, (known for (known,) in self.ask(queries.NAMES, qualified=bool(table.db))))
 
     def ask(self, sql: str, **values: object) -> list[Any]:
-        """The rows of a catalog query."""
+        """Run a catalog query with these parameters, and return its rows."""
 
         def rows(sql: str) -> list[Any]:
-            with self.transaction(keep=False):
+            with self.transaction(commit=False):
                 return self.send(sql, values).fetchall()
 
         return self.run(sql, rows)
 
     @contextmanager
-    def transaction(self, *, keep: bool = True) -> Iterator[None]:
-        """All or nothing, under fairsql's settings. Inside a caller's transaction it is a savepoint."""
-        if self.con.info.transaction_status == TransactionStatus.INERROR:
+    def transaction(self, *, commit: bool = True) -> Iterator[None]:
+        """Run the block in a transaction with fairsql's settings, or in a savepoint of the caller's transaction."""
+        status = self.con.info.transaction_status
+        if status == TransactionStatus.INERROR:
             raise FairSQLError("An earlier error has aborted this connection's transaction. Call con.rollback() first.")
-        with self.errors(), self.con.transaction(force_rollback=not keep):
-            # A local setting would outlive a savepoint that is kept, so it is put back.
-            before = {name: self._setting(name) for name in queries.SETTINGS_CHANGED if keep}
+        with self.errors(), self.con.transaction(force_rollback=not commit):
+            if commit and status == TransactionStatus.IDLE:
+                self.send(queries.READ_COMMITTED)
+            # A local setting would outlive a savepoint that is not rolled back, so it is put back by hand.
+            before = {name: self._setting(name) for name in queries.SETTINGS_CHANGED} if commit else {}
             self.send(queries.SETTINGS)
             yield
             for name, value in before.items():
@@ -164,26 +167,33 @@ class PostgresReader(Reader):
         return str(value.decode())
 
     def send(self, sql: str, values: Mapping[str, object] | None = None) -> psycopg.Cursor[Any]:
-        # A plain cursor, whatever factories the caller has set. Binary results keep every bit of a float.
+        # A plain cursor, whatever factories the caller has set. Binary results commit every bit of a float.
         cursor = psycopg.Cursor(self.con, row_factory=tuple_row)
         return cursor.execute(sql, values or None, prepare=False, binary=True)
 
     def _fetch(self, sql: str) -> pa.Table:
-        with self.transaction(keep=False):
+        with self.transaction(commit=False):
             cursor = self.send(sql)
-            rows, columns = cursor.fetchall(), cursor.description or []
-            return pa.table(
-                {
-                    c.name: pa.array([row[i] for row in rows], _ARROW_TYPES.get(c.type_code))
-                    for i, c in enumerate(columns)
-                }
-            )
+            rows = cursor.fetchall()
+            arrays = {
+                column.name: pa.array([row[i] for row in rows], _ARROW_TYPES.get(column.type_code))
+                for i, column in enumerate(cursor.description or [])
+            }
+            return pa.table(arrays)
 
-    def _lazy(self, sql: str) -> psycopg.ServerCursor[Any]:
-        # Outside a caller's transaction the server holds the result, so that none is left open.
+    def _lazy(self, sql: str) -> psycopg.Cursor[Any] | psycopg.ServerCursor[Any]:
         idle = self.con.info.transaction_status == TransactionStatus.IDLE
         with self.transaction():
+            if idle and self._is_pooled():
+                # The next fetch could reach another session, which lacks the cursor. So the client takes all rows now.
+                return self.con.cursor().execute(sql, prepare=False)
+            # Outside the caller's transaction the server holds the result, so that no transaction is left open.
             return self.con.cursor(f"fairsql_{uuid.uuid4().hex}", withhold=idle).execute(sql)
+
+    def _is_pooled(self) -> bool:
+        """Whether a pooler such as PgBouncer is in between. It greets a client with a process id of its own making."""
+        ((server_pid,),) = self.send(queries.BACKEND_PID)
+        return bool(server_pid != self.con.info.backend_pid)
 
     @contextmanager
     def errors(self) -> Iterator[None]:
@@ -191,20 +201,26 @@ class PostgresReader(Reader):
         try:
             yield
         except psycopg.Error as error:
-            said = [error.diag.message_primary or str(error), error.diag.message_detail]
+            parts = [error.diag.message_primary or str(error), error.diag.message_detail]
             if self.con.closed:
-                said.append("The connection is lost. Connect again and repeat the call")
+                parts.append("The connection is lost. Connect again and repeat the call")
             elif isinstance(error, psycopg.errors.QueryCanceled):
-                said.append("If that was a time limit, raise statement_timeout and repeat the call")
-            sentences = [" ".join(part.split()).rstrip(".") for part in said if part]
+                parts.append("If that was a time limit, raise statement_timeout and repeat the call")
+            sentences = [" ".join(part.split()).rstrip(".") for part in parts if part]
             raise FairSQLError(f"PostgreSQL: {'. '.join(sentences)}.") from error
 
 
-def _steps(plan: Mapping[str, Any]) -> list[str]:
-    return [plan["Node Type"], *(step for below in plan.get("Plans", ()) for step in _steps(below))]
+def temporary_name() -> str:
+    """A new name in the session's temporary schema."""
+    return f"pg_temp.fairsql_{uuid.uuid4().hex}"
 
 
-def _table(name: str, relation: Expr, described: list[Any]) -> Table:
+def _plan_steps(plan: Mapping[str, Any]) -> list[str]:
+    return [plan["Node Type"], *(step for below in plan.get("Plans", ()) for step in _plan_steps(below))]
+
+
+def _described_table(name: str, relation: Expr, described: list[Any]) -> Table:
+    """Build a `Table` from rows of a column's name, full type, base type and type category."""
     columns = tuple(
         Column(column, "text" if category in _TEXT_CATEGORIES else _KINDS.get(base, "other"))
         for column, _, base, category in described

@@ -1,1 +1,1 @@
-"""Spark, on the caller's own session. Only what Spark Connect offers too is used."""
+"""Spark, on the caller's own session. It uses only the part of the API that Spark Connect has too."""

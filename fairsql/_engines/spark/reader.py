@@ -10,9 +10,7 @@ import pyarrow as pa
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
-from fairsql._engines.names import no_such_table, server_table
-from fairsql._engines.reader import Reader
-from fairsql._engines.spark import catalog_query as queries
+from fairsql._engines.reader import Reader, no_such_table, server_table
 from fairsql._model.columns import Column, Kind
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
@@ -34,23 +32,28 @@ _KINDS: dict[str, Kind] = {
 _DRIVER_PACKAGES = ("pyspark", "py4j", "grpc")
 _WHOLE_STAGE = "spark.sql.codegen.wholeStage"
 _LONG_STATEMENT = 6000  # characters
-_CAUSE = re.compile(r"\[[A-Z_.]{6,}\] .*?(?= SQLSTATE|$)", re.MULTILINE)
+_ERROR_LINE = re.compile(r"\[[A-Z_.]{6,}\] .*?(?= SQLSTATE|$)", re.MULTILINE)
 
 
 class _WithFrame:
-    """A session that also reads one DataFrame. A lazy result keeps it, even over Spark Connect, which a view cannot."""
+    """A session whose queries can also read one DataFrame, as the table `FRAME`.
+
+    The frame is passed as a parameter. A temporary view would have to outlive every lazy result on Spark Connect.
+    """
 
     def __init__(self, con: SparkSession, frame: DataFrame) -> None:
-        self._con, self._frame = con, frame
+        self._con = con
+        self._frame = frame
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._con, name)
 
     def sql(self, sql: str) -> DataFrame:
-        before, found, after = sql.replace("{", "{{").replace("}", "}}").partition(f"FROM `{FRAME}`")
-        if not found:
+        from_frame = f"FROM `{FRAME}`"
+        if from_frame not in sql:
             return self._con.sql(sql)
-        return self._con.sql(f"{before}FROM {{frame}}{after.replace(found, 'FROM {frame}')}", frame=self._frame)
+        template = sql.replace("{", "{{").replace("}", "}}").replace(from_frame, "FROM {frame}")
+        return self._con.sql(template, frame=self._frame)
 
 
 class SparkReader(Reader):
@@ -69,26 +72,30 @@ class SparkReader(Reader):
         return table
 
     def with_frame(self, frame: DataFrame) -> Self:
-        # Spark uncaches what a dropped view stood for, so that must not be the caller's own plan.
+        # Spark makes a view of a parameter, and uncaches its plan afterwards. The filter spares the caller's cache.
         return type(self)(_WithFrame(self.con, frame.filter("true")))
 
     def describe_relation(self, name: str, relation: Expr) -> Table:
-        """Anything that can follow FROM; `name` is what messages call it."""
+        """Like `describe_query`, but repeated column names are allowed."""
         fields = self.lazy(s.extend(relation, {})).schema.fields
         columns = tuple(Column(field.name, _KINDS.get(field.dataType.typeName(), "other")) for field in fields)
         return Table(name, relation, columns, {field.name: field.dataType.simpleString() for field in fields})
 
     def ask(self, sql: str) -> list[Any]:
-        """The rows of a statement that sqlglot cannot build."""
+        """Run a statement that sqlglot cannot build, and return its rows."""
         return self.run(sql, lambda sql: self.con.sql(sql).collect())
 
     def _tables_in(self, schema: list[str]) -> list[str]:
-        if schema and not self.run(self.dialect.render(table_from(schema)), self.con.catalog.databaseExists):
+        """The names of the tables in a schema, or in the current one if none is given."""
+        if not schema:
+            return [row["tableName"] for row in self.ask("SHOW TABLES")]
+        quoted = self.dialect.render(table_from(schema))
+        if not self.run(quoted, self.con.catalog.databaseExists):
             return []
-        return [".".join([*schema, row["tableName"]]) for row in self.ask(queries.tables_in(schema))]
+        return [".".join([*schema, row["tableName"]]) for row in self.ask(f"SHOW TABLES IN {quoted}")]
 
     def _fetch(self, sql: str) -> pa.Table:
-        with self.interruptible(), self.compiled_in_pieces(sql):
+        with self.interruptible(), self.without_whole_stage_codegen(sql):
             return self.con.sql(sql).toArrow()
 
     def _lazy(self, sql: str) -> DataFrame:
@@ -97,8 +104,8 @@ class SparkReader(Reader):
         return frame
 
     @contextmanager
-    def compiled_in_pieces(self, sql: str) -> Iterator[None]:
-        """Whole-stage code generation makes one Java method of a scorecard, too large for the JVM to compile."""
+    def without_whole_stage_codegen(self, sql: str) -> Iterator[None]:
+        """Turn it off for a long statement, of which it would make one Java method too large for the JVM to compile."""
         conf = self.con.conf
         with ExitStack() as restore:
             # Some managed clusters hide this setting, and the query is then only slower.
@@ -128,17 +135,16 @@ class SparkReader(Reader):
         try:
             yield
         except Exception as error:
-            if (
-                not isinstance(error, ConnectionError)
-                and type(error).__module__.partition(".")[0] not in _DRIVER_PACKAGES
-            ):
+            package = type(error).__module__.partition(".")[0]
+            if package not in _DRIVER_PACKAGES and not isinstance(error, ConnectionError):
                 raise
-            # The rest is a query plan and a Java stack trace.
+            # Most of the text is a query plan and a Java stack trace.
             text = str(error).strip()
-            cause = found[0] if (found := _CAUSE.search(text)) else " ".join(text.splitlines()[:2])
+            error_line = _ERROR_LINE.search(text)
+            cause = error_line[0] if error_line else " ".join(text.splitlines()[:2])
             raise FairSQLError(f"Spark: {cause[:1000]}") from error
 
 
 def _follows_interrupt(error: BaseException | None) -> bool:
-    """PySpark reports the job that Ctrl-C has cancelled in place of the interrupt itself."""
+    """Whether Ctrl-C caused the error. PySpark raises the cancelled job's error in place of the interrupt."""
     return error is not None and (isinstance(error, KeyboardInterrupt) or _follows_interrupt(error.__context__))

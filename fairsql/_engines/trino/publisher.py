@@ -5,72 +5,88 @@ import re
 from sqlglot import exp
 from trino.transaction import IsolationLevel
 
-from fairsql._engines import refusals
-from fairsql._engines.names import server_table
+from fairsql._engines import outputs
+from fairsql._engines.reader import server_table
 from fairsql._engines.swapping import Relation, SwappingPublisher
-from fairsql._engines.trino import catalog_query as queries
 from fairsql._engines.trino import lineage
-from fairsql._engines.trino.reader import TrinoReader
+from fairsql._engines.trino.reader import TrinoReader, base_type
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import statements
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
 from fairsql._sql.tables import Table, named_table, table_from
 
+# Iceberg has no type for these, and Trino does not widen them by itself.
+_ICEBERG_TYPES = {"tinyint": "INT", "smallint": "INT", "char": "TEXT"}
+
 
 class TrinoPublisher(SwappingPublisher):
     reader: TrinoReader
     engine = "Trino"
 
-    def lasting(self, source: Table, view: str) -> Table:
+    def source_for_view(self, source: Table, view: str) -> Table:
         return source  # nothing on Trino is temporary
 
     def create_view(self, name: str, source: Table, query: Select, comment: str, *, replace: bool) -> None:
-        view, old = self._output(name, source)
-        refusals.require_view_name(name, old.kind if old else None, replace)
-        self.execute(queries.create_view(view, query, comment, replace=replace))
+        view, old = self._find_output(name, source)
+        outputs.require_view_name(name, old.kind if old else None, replace)
+        self.execute(statements.create_commented_view(view, query, comment, replace=replace))
 
     def has_table(self, name: str) -> bool:
-        return bool(self.reader.ask(queries.table_type(self.reader.full_name(named_table(name)))))
+        return self.reader.table_type(self.reader.full_name(named_table(name))) is not None
 
     def _execute(self, sql: str) -> None:
+        self._require_no_transaction()
+        self.reader.send(sql)
+
+    def _require_no_transaction(self) -> None:
         con = self.reader.con
         if con.transaction is not None or con.isolation_level != IsolationLevel.AUTOCOMMIT:
             raise FairSQLError(
                 "On Trino, fairsql writes only outside a transaction. Use a connection without isolation_level=."
             )
-        self.reader.send(sql)
 
-    def _output(self, name: str, source: Table) -> tuple[exp.Table, Relation | None]:
+    def _find_output(self, name: str, source: Table) -> tuple[exp.Table, Relation | None]:
+        self._require_no_transaction()
         table = table_from(self.reader.full_name(server_table(name, "Trino")))
         old = self._find(table)
         if old and lineage.reads(self.reader, source, old):
-            raise refusals.own_source(name, source.name)
+            raise outputs.overwrites_source(name, source.name)
         return table, old
 
     def _find(self, table: exp.Table) -> Relation | None:
         parts = self.reader.full_name(table)
-        for type_ in self.reader.ask(queries.table_type(parts)):
-            comment = next(iter(self.reader.ask(queries.comment_of(parts))), None)
-            return Relation(parts, "VIEW" if type_ == "VIEW" else "TABLE", comment)
-        return None
+        table_type = self.reader.table_type(parts)
+        if table_type is None:
+            return None
+        # The information schema lists a materialized view as a table.
+        if table_type == "VIEW" or self.reader.materialized_view_definition(parts):
+            return Relation(parts, "VIEW", comment=None)
+        catalog, schema, name = parts
+        metadata = ["system", "metadata", "table_comments"]
+        comments = self.reader.look_up("comment", metadata, catalog_name=catalog, schema_name=schema, table_name=name)
+        return Relation(parts, "TABLE", comments[0] if comments else None)
 
     def _types(self, name: str, relation: Expr) -> dict[str, str]:
         # A literal's type is as long as its text, and connectors round a timestamp's precision up.
-        found = self.reader.describe_query(name, relation).types
-        return {column: re.sub(r"^(varchar|timestamp)\(\d+\)", r"\1", type_) for column, type_ in found.items()}
+        types = self.reader.describe_query(name, relation).types
+        return {column: re.sub(r"^(varchar|timestamp)\(\d+\)", r"\1", type_) for column, type_ in types.items()}
 
-    def _storable(self, name: str, query: Select) -> Select:
-        """With text of any length, so that a later batch with a longer label or reason can be appended."""
-        types = self.reader.describe_query(name, query).types
-        columns = {column: s.column(column) for column in types}
-        texts = {
-            c: s.cast(columns[c], "TEXT") for c, type_ in types.items() if type_.startswith(("varchar", "unknown"))
-        }
-        return s.select(columns | texts, query)
+    def _storable(self, name: str, query: Select, table: exp.Table) -> Select:
+        # Text of any length lets a later batch with a longer label or reason be appended.
+        casts = {"varchar": "TEXT", "unknown": "TEXT"}
+        catalogs = ["system", "metadata", "catalogs"]
+        if self.reader.look_up("connector_name", catalogs, catalog_name=table.catalog) == ["iceberg"]:
+            casts |= _ICEBERG_TYPES
+        columns = {}
+        for column, type_ in self.reader.describe_query(name, query).types.items():
+            stored_type = casts.get(base_type(type_))
+            columns[column] = s.cast(s.column(column), stored_type) if stored_type else s.column(column)
+        return s.select(columns, query)
 
-    def _comment(self, table: exp.Table, comment: str) -> None:
+    def _set_comment(self, table: exp.Table, comment: str) -> None:
         self.execute(statements.comment("TABLE", table, comment))
 
     def _rename(self, table: exp.Table, to: exp.Table) -> None:
-        self.reader.run(queries.rename(table, to), self._execute)
+        render = self.reader.dialect.render
+        self.reader.run(f"ALTER TABLE {render(table)} RENAME TO {render(to)}", self._execute)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fairsql._engines.local_files import local_path
-from fairsql._engines.names import looks_like_query
+from fairsql._engines.reader import looks_like_query
 from fairsql._front.model import Model
 from fairsql._front.registry import Registry
 from fairsql._model import options as declare

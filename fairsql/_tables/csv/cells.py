@@ -87,12 +87,17 @@ def trimmed(cell: Expr) -> Expr:
     return s.call("trim", cell)
 
 
+def exactly(text: str) -> Expr:
+    """Return a constant that equals only this very text, whatever the session's default collation."""
+    return DIALECTS["duckdb"].as_text(literal(text))
+
+
 def unless_missing(cell: Expr, missing: Sequence[str]) -> Expr:
     """Return NULL for a cell that is empty or one of `missing`, and otherwise the cell."""
     # DuckDB plans NULLIF faster than IN, which counts in a wide file, but each one doubles the expression.
     if len(missing) == 1:
-        return s.call("nullif", s.call("nullif", cell, s.string("")), literal(missing[0]))
-    is_missing = s.is_in(cell, map(literal, ["", *missing]))
+        return s.call("nullif", s.call("nullif", cell, exactly("")), exactly(missing[0]))
+    is_missing = s.is_in(cell, map(exactly, ["", *missing]))
     return s.case([(s.negate(is_missing), cell)])
 
 

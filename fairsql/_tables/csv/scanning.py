@@ -256,9 +256,9 @@ def _fields(files: Sequence[str], layout: Layout, encoding: str) -> Expr:
 
 def _all_empty(row: Sequence[Expr]) -> Expr:
     if len(row) > _WIDE:  # quicker to plan, though it cannot stop at the first value
-        return s.eq(s.call("concat", *row), _EMPTY)
-    first_value = s.coalesce(*(s.call("nullif", cell, _EMPTY) for cell in row), _EMPTY)
-    return s.eq(first_value, _EMPTY)
+        return s.eq(s.call("concat", *row), cells.exactly(""))
+    first_value = s.coalesce(*(s.call("nullif", cell, cells.exactly("")) for cell in row), _EMPTY)
+    return s.eq(first_value, cells.exactly(""))
 
 
 def _irregular_rows(fields: Expr, layout: Layout) -> Select:

@@ -1,8 +1,9 @@
-"""The table of registered models."""
+"""The SQL that creates, fills and reads the table of registered models."""
+
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from fairsql._engines.outputs import Entry
 from fairsql._sql import statements
 from fairsql._sql import syntax as s
 from fairsql._sql.dialects import Dialect
@@ -22,8 +23,20 @@ _TYPES = {
 }
 
 
+@dataclass(frozen=True)
+class Entry:
+    """A row of the registry, before it has a version and a time."""
+
+    name: str
+    id: str
+    method: str
+    source: str
+    rows: int
+    model: str  # the model file's JSON, all ASCII
+
+
 def create_table(*, primary_key: bool = True) -> Expr:
-    """Does nothing if the table exists."""
+    """CREATE TABLE IF NOT EXISTS."""
     parts: list[Expr] = [exp.ColumnDef(this=s.name(name), kind=exp.DataType.build(to)) for name, to in _TYPES.items()]
     if primary_key:
         parts.append(exp.PrimaryKey(expressions=[s.name("name"), s.name("version")]))
@@ -31,9 +44,9 @@ def create_table(*, primary_key: bool = True) -> Expr:
 
 
 def next_version(dialect: Dialect, name: str) -> Select:
-    """One row, with `version`."""
+    """One row, whose `version` is the number for the next model of that name."""
     following = s.add(s.coalesce(s.call("max", s.column("version")), 0), 1)
-    return s.select({"version": following}, named_table(TABLE), where=_named(dialect, name))
+    return s.select({"version": following}, named_table(TABLE), where=_has_name(dialect, name))
 
 
 def insert(dialect: Dialect, entry: Entry, version: int) -> Expr:
@@ -51,17 +64,19 @@ def insert(dialect: Dialect, entry: Entry, version: int) -> Expr:
 
 
 def stored(dialect: Dialect, name: str, version: int) -> Select:
-    """The `model` of one version."""
-    wanted = s.all_of(_named(dialect, name), s.eq(s.column("version"), version))
+    """The JSON of one version of a model, in the column `model`."""
+    wanted = s.all_of(_has_name(dialect, name), s.eq(s.column("version"), version))
     return s.select({"model": s.column("model")}, named_table(TABLE), where=wanted)
 
 
 def versions(dialect: Dialect) -> Select:
     """Every column but the JSON. `added_at` is in seconds since 1970, which no driver shifts to a time zone."""
     columns = {name: s.column(name) for name in _TYPES if name != "model"}
-    seconds = s.cast(dialect.epoch(columns["added_at"], "instant"), "BIGINT")
+    added_at = s.cast(columns["added_at"], "TIMESTAMPTZ")  # an attached SQLite file stores it as text
+    seconds = s.cast(dialect.epoch(added_at, "instant"), "BIGINT")
     return s.select(columns | {"added_at": seconds}, named_table(TABLE))
 
 
-def _named(dialect: Dialect, name: str) -> Expr:
-    return s.eq(s.column("name"), dialect.text(name))
+def _has_name(dialect: Dialect, name: str) -> Expr:
+    # `as_text` keeps a collation from making different names equal.
+    return s.eq(dialect.as_text(s.column("name")), dialect.text(name))

@@ -1,11 +1,11 @@
-"""Whether a view works in any process that opens the database."""
+"""Preparing a view's source, so that the view works in any process that opens the database."""
 
 import glob
 from dataclasses import replace
 from pathlib import Path
 
-from fairsql._engines import refusals
-from fairsql._engines.duckdb.catalog import TEMPORARY, Catalog, Named
+from fairsql._engines import outputs
+from fairsql._engines.duckdb.catalog import TEMPORARY, Catalog, CatalogEntry
 from fairsql._engines.duckdb.lineage import Lineage
 from fairsql._engines.duckdb.reader import DuckDBReader
 from fairsql._model.errors import FairSQLError
@@ -19,7 +19,8 @@ _NO_CSV = (
 )
 
 
-def lasting_source(reader: DuckDBReader, source: Table, name: str) -> Table:
+def source_for_view(reader: DuckDBReader, source: Table, name: str) -> Table:
+    """Return the source as the view of that name must refer to it, or refuse one that the view could not read."""
     if source.from_files:
         source = replace(source, relation=source.from_files, files=(), from_files=None)
     if source.origin == "frame" or source.files:
@@ -35,34 +36,36 @@ def lasting_source(reader: DuckDBReader, source: Table, name: str) -> Table:
     elif source.origin == "name" and lineage.objects:
         source = replace(source, relation=table_from(catalog.shortest_name(lineage.objects[0], view)))
     if view in lineage.objects:
-        raise refusals.own_source(name, source.name)
+        raise outputs.overwrites_source(name, source.name)
     if source.origin == "query" and lineage.untraced and view.kind:
         raise FairSQLError(f"There is no telling whether {source.name!r} reads {name!r}. Write it in plain SQL.")
-    if (
-        source.origin == "query"
-        and Lineage(reader, catalog, source, replace(view, kind=None)).objects != lineage.objects
-    ):
+    if source.origin == "query" and _objects_inside(view, reader, catalog, source) != lineage.objects:
         raise FairSQLError(
             f"Inside the view {name!r}, a name in {source.name!r} would mean a table of the schema {view.schema!r}. "
             "Write each table with its schema."
         )
     # No other process can open a database that is in memory.
-    if catalog.outlives_session(view.database) and (problem := _problem(source, lineage, view)):
+    if catalog.outlives_session(view.database) and (problem := _problem_in_another_process(source, lineage, view)):
         raise FairSQLError(f"A view over {source.name!r} would break in another process: {problem}")
     return source
 
 
-def _problem(source: Table, lineage: Lineage, view: Named) -> str | None:
+def _objects_inside(view: CatalogEntry, reader: DuckDBReader, catalog: Catalog, source: Table) -> list[CatalogEntry]:
+    """What the source's names would mean in the view's query, where the view's own schema is searched first."""
+    return Lineage(reader, catalog, source, replace(view, kind=None)).objects
+
+
+def _problem_in_another_process(source: Table, lineage: Lineage, view: CatalogEntry) -> str | None:
     if source.origin == "cells":
         return _NO_CSV
     if lineage.transient:
         return f"it reads {lineage.transient[0]}. {_COPY_IT}"
-    for found in lineage.objects:
-        if found.database == TEMPORARY:
-            return f"{found.name!r} is temporary. {_COPY_IT}"
-        if found.database != view.database:
+    for entry in lineage.objects:
+        if entry.database == TEMPORARY:
+            return f"{entry.name!r} is temporary. {_COPY_IT}"
+        if entry.database != view.database:
             return (
-                f"{found.name!r} is in the database {found.database!r}, which that process may not have attached. "
+                f"{entry.name!r} is in the database {entry.database!r}, which that process may not have attached. "
                 f"Create the view in that database. Or: {_COPY_IT}"
             )
     if lineage.untraced:
@@ -78,5 +81,5 @@ def _is_relative(path: str) -> bool:
 
 def _absolute(pattern: str) -> str:
     # The folder's own name may hold a [ or a *.
-    folder, rest = (Path.home(), pattern[2:]) if pattern.startswith("~/") else (Path.cwd(), pattern)
-    return str(Path(glob.escape(str(folder)), rest))
+    folder = Path.home() if pattern.startswith("~/") else Path.cwd()
+    return str(Path(glob.escape(str(folder)), pattern.removeprefix("~/")))
