@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from sklearn.ensemble import VotingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -14,7 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import fairsql
 from fairsql.sklearn import FairClassifier
-from tests.support.expect import refused, warns
+from tests.support.expect import never_warns, refused, warns
 
 pytestmark = pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
 
@@ -30,7 +31,8 @@ def people():
 def test_its_parameters_are_the_options_of_fit():
     options = inspect.signature(fairsql.fit).parameters
     wanted = {name: own.default for name, own in options.items() if name not in ("con", "table", "target", "progress")}
-    assert FairClassifier().get_params() == wanted
+    assert FairClassifier().get_params() == wanted | {"favorable_index": None}
+    assert all(f"\n    {name}: " in FairClassifier.__doc__ for name in FairClassifier().get_params())
 
 
 def test_it_decides_as_the_model_does(con, people):
@@ -64,6 +66,57 @@ def test_in_a_pipeline_cross_validation_and_a_grid_search(people):
     assert cross_val_score(pipeline, X, y, cv=3, scoring="roc_auc").min() > 0.7
     search = GridSearchCV(FairClassifier(), {"rate": [0.02, 0.5]}, cv=2, error_score="raise").fit(X, y)
     assert search.best_params_ == {"rate": 0.5}
+
+
+@pytest.mark.slow_except("0")
+@pytest.mark.parametrize("index", [0, 1])
+def test_favorable_index_survives_the_recoding_of_an_ensemble(people, index):
+    X, y = people
+    codes = np.where(y == "approved", 1 + index, 2 - index)
+    with never_warns("favorable"):
+        ensemble = VotingClassifier([("fair", FairClassifier(favorable_index=index, rate=0.2))]).fit(X, codes)
+    assert (ensemble.predict(X) == 1 + index).mean() == pytest.approx(0.2, abs=0.02)
+
+
+def test_a_favorable_label_that_may_have_been_recoded(people):
+    X, y = people
+    codes = np.where(y == "approved", 1, 2)
+    with warns("favorable=1 may not be the label that you mean.*favorable_index="):
+        VotingClassifier([("fair", FairClassifier(favorable=1))]).fit(X, codes)
+    with refused("favorable=2 never occurs.*favorable_index="):
+        VotingClassifier([("fair", FairClassifier(favorable=2))]).fit(X, codes)
+    with never_warns("favorable"):
+        FairClassifier(favorable=1).fit(X, pd.Series(codes - 1))
+    with refused("not both"):
+        FairClassifier(favorable=1, favorable_index=0).fit(X, codes)
+    with refused("must be 0 or 1, a position in 1, 2, not 2"):
+        FairClassifier(favorable_index=2).fit(X, codes)
+
+
+def test_rows_unlike_the_training_rows_draw_a_warning(people):
+    X, y = people
+    fitted = FairClassifier().fit(X, y)
+    with never_warns():
+        fitted.predict(X)
+    with warns("these 600 rows.*600 mostly_missing") as caught:
+        fitted.predict(X.assign(pay=np.nan, years=np.nan))
+    assert caught[0].filename == __file__
+    with warns("600 out_of_range"):
+        fitted.predict_proba(X.assign(pay=1e6))
+
+
+@pytest.mark.slow_except("nbns")
+@pytest.mark.parametrize("options", [{"method": "nbns"}, {"blind": True}], ids=["nbns", "blind"])
+def test_a_blind_model_decides_without_the_sensitive_column(people, options):
+    X, y = people
+    fitted = FairClassifier(**options).fit(X, y)
+    decisions = fitted.predict(X).tolist()
+    with never_warns():
+        assert fitted.predict(X.drop(columns="sex")).tolist() == decisions
+    with warns("taken to lack 'sex'"):
+        assert fitted.predict(X.drop(columns="sex").to_numpy()).tolist() == decisions
+    with pytest.raises(ValueError, match="pay"):
+        fitted.predict(X.drop(columns="pay"))
 
 
 class WithGroups(FairClassifier):
