@@ -150,7 +150,7 @@ class DuckDBPublisher(Publisher):
             # Keeping wide rows in order takes four times the memory, and whole rows need no order to be identified.
             whole_rows = {column.name for column in source.columns} <= {*query.named_selects}
             in_order = not (parquet and whole_rows)
-            exact = query if parquet else score_files.with_exact_integers(query, self._types(query))
+            exact = score_files.without_loss(self.reader, query, path)
             self.execute(statements.copy_to_parquet(exact, str(staging_file), in_order=in_order, model=into.model))
             staged = _read_parquet(staging_file)
             yield Table(into.name, staged, source.columns)
@@ -158,7 +158,7 @@ class DuckDBPublisher(Publisher):
             if ending == ".xlsx":
                 score_files.write_workbook(self.reader, rows, draft)
             elif ending == ".csv":
-                self.execute(statements.copy_to_csv(score_files.without_formulas(rows, self._types(rows)), str(draft)))
+                self.execute(statements.copy_to_csv(score_files.without_formulas(self.reader, rows), str(draft)))
             elif hidden:
                 self.execute(statements.copy_to_parquet(rows, str(draft), model=into.model))
             require_free()
