@@ -11,26 +11,28 @@ from fairsql._model.arrays import Ints
 
 @dataclass(frozen=True)
 class Block:
-    """Its code holds each feature's bin as one digit."""
+    """Features that are counted as one. A row's code is a mixed-radix number with each feature's bin as a digit."""
 
-    features: tuple[int, ...]
-    sizes: tuple[int, ...]
+    features: tuple[int, ...]  # their indexes
+    sizes: tuple[int, ...]  # the number of bins of each
 
     @property
     def size(self) -> int:
+        """The number of codes."""
         return math.prod(self.sizes)
 
     @property
     def strides(self) -> list[int]:
+        """What each feature's bin is multiplied by in the code."""
         return [math.prod(self.sizes[i + 1 :]) for i in range(len(self.sizes))]
 
     def bins(self) -> Ints:
-        """By code and feature."""
+        """The bin that each code stands for, by code and feature."""
         return np.stack(np.unravel_index(np.arange(self.size), self.sizes), axis=1).astype(np.int64)
 
 
 def blocks_of(sizes: Sequence[int], most_codes: int, most_features: int) -> list[Block]:
-    """Each feature, largest first, joins the first block that has room."""
+    """Pack features of these sizes into blocks. Each, from the largest down, joins the first that has room."""
     members: list[list[int]] = []
     for feature in sorted(range(len(sizes)), key=lambda i: -sizes[i]):
         for block in members:

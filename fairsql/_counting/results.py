@@ -38,20 +38,20 @@ def grouped_counts_query(
 
 
 def ints(column: pa.ChunkedArray) -> Ints:
-    """For a column with no NULL."""
+    """A column that has no NULL, as integers."""
     return np.concatenate([np.zeros(0, np.int64), *map(np.from_dlpack, column.cast(pa.int64()).chunks)])
 
 
 def floats(column: pa.ChunkedArray) -> Floats:
-    """NULL becomes NaN."""
+    """A column as floats, with NaN for NULL."""
     values = np.full(len(column), np.nan)
     present = column.drop_null().cast(pa.float64())
     values[ints(column.is_valid()) > 0] = np.concatenate([np.zeros(0), *map(np.from_dlpack, present.chunks)])
     return values
 
 
-def split_by_set(found: pa.Table, parts: int) -> list[pa.Table]:
-    """The rows for each value of `which`."""
-    found = found.take(pc.sort_indices(found["which"]))
-    bounds = np.searchsorted(ints(found["which"]), np.arange(parts + 1)).tolist()
-    return [found.slice(bounds[i], bounds[i + 1] - bounds[i]) for i in range(parts)]
+def split_by_set(result: pa.Table, sets: int) -> list[pa.Table]:
+    """Split the result of a query with several grouping sets into one table for each value of `which`."""
+    result = result.take(pc.sort_indices(result["which"]))
+    bounds = np.searchsorted(ints(result["which"]), np.arange(sets + 1)).tolist()
+    return [result.slice(bounds[i], bounds[i + 1] - bounds[i]) for i in range(sets)]

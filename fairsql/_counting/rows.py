@@ -1,6 +1,7 @@
 """The rows that a model learns from, each with its fold, group, label and weight.
 
-They stay in the database. Their totals are known, and every pass is checked against those.
+The rows stay in the database. Their totals are known from the first pass, and every later pass is checked against
+those, so that a table which changes during a fit is noticed.
 """
 
 import math
@@ -36,10 +37,11 @@ class Rows:
     source: Source
     values: Values
     relation: Expr
-    totals: Ints  # training weight by group and label
-    count: int  # unweighted
-    left_out: int  # the source's other rows
-    unit: int
+    totals: Ints  # the training weight, by group and label
+    count: int  # the number of rows, unweighted
+    left_out: int  # the number of the source's rows that have no weight, or are in none of the groups
+    unit: int  # weights are whole numbers, and this many stand for one row
+    # The expressions that give a row's group, label, weight and fold.
     group: Expr
     label: Expr
     weight: Expr | None
@@ -48,117 +50,151 @@ class Rows:
 
     @staticmethod
     def of(counted: Crosstab, groups: Groups | None, target: Target | None) -> "Rows":
-        """The counted rows that are in one of the groups, or without groups all of them. They need no label."""
-        source, values, relation = counted.source, counted.source.values, counted.source.relation
+        """The rows of a crosstab that are in one of the groups, labelled or not. Without groups, all are one group."""
+        source = counted.source
+        values = source.values
         group = values.group(groups) if groups else s.node(0)
         weight = values.weight(counted.weight) if counted.weight else None
         if groups:
             counted = counted.where((counted.numbers_in(groups) >= 0).tolist())
         count = int(counted.rows.sum())
-        if count < counted.all_rows:
-            wanted = [s.ge(group, 0), *([s.gt(weight, 0)] if weight else [])]
-            relation = s.extend(relation, {}, where=s.all_of(*wanted))
 
-        numbers = counted.numbers_in(groups) if groups else np.zeros_like(counted.rows)
-        labels = counted.answers(target.column, target.favorable) if target else counted.answers(None, None)
-        totals = counted.summed((numbers, len(groups) if groups else 1), (labels, LABELS))
+        relation = source.relation
+        if count < counted.all_rows:
+            conditions = [s.ge(group, 0), *([s.gt(weight, 0)] if weight else [])]
+            relation = s.extend(relation, {}, where=s.all_of(*conditions))
+
+        entry_groups = counted.numbers_in(groups) if groups else np.zeros_like(counted.rows)
+        entry_labels = counted.answers(target.column, target.favorable) if target else counted.answers(None, None)
+        totals = counted.summed((entry_groups, len(groups) if groups else 1), (entry_labels, LABELS))
         label = values.lookup(target.bins) if target else s.node(None)
         if totals[:, UNKNOWN].any():
             label = s.coalesce(label, UNKNOWN) if target else s.node(UNKNOWN)
-        left_out = counted.all_rows - count
-        return Rows(source, values, relation, totals, count, left_out, counted.unit, group, label, weight)
+        return Rows(
+            source=source,
+            values=values,
+            relation=relation,
+            totals=totals,
+            count=count,
+            left_out=counted.all_rows - count,
+            unit=counted.unit,
+            group=group,
+            label=label,
+            weight=weight,
+        )
 
     @property
     def groups(self) -> int:
+        """The number of groups."""
         return len(self.totals)
 
     @property
     def shape(self) -> tuple[int, int, int]:
+        """The shape of an array by fold, group and label. A row's `CELL` is its flat index in such an array."""
         return (self.folds, self.groups, LABELS)
 
     @property
     def base_rate(self) -> Fraction:
-        """The favorable share of the labels."""
+        """The share of the labelled rows that is favorable."""
         return Fraction(int(self.totals[:, YES].sum()), int(labelled(self.totals).sum()) or 1)
 
     def query(self, *, fenced: bool = False) -> Select:
-        """`fenced` is for queries that use the group many times."""
-        marks = {GROUP: self.group, LABEL: self.label, FOLD: self.fold or s.node(0)}
-        marked = s.extend(self.relation, {**marks, WEIGHT: self.weight or s.node(1)})
-        place = s.column(GROUP) if self.groups > 1 else s.node(0)
+        """The rows, with the columns `GROUP`, `LABEL`, `FOLD`, `WEIGHT` and `CELL` added.
+
+        `fenced` stops the engine from working the group out again wherever a query uses it.
+        """
+        roles = {GROUP: self.group, LABEL: self.label, FOLD: self.fold or s.node(0), WEIGHT: self.weight or s.node(1)}
+        marked = s.extend(self.relation, roles)
+        if fenced:
+            marked = self.values.dialect.fence(marked)
+        fold_and_group = s.column(GROUP) if self.groups > 1 else s.node(0)
         if self.fold:
-            place = s.add(s.mul(s.column(FOLD), self.groups), place)
-        return s.extend(
-            self.values.dialect.fence(marked) if fenced else marked,
-            {CELL: s.add(s.mul(place, LABELS), s.column(LABEL))},
-        )
+            fold_and_group = s.add(s.mul(s.column(FOLD), self.groups), fold_and_group)
+        return s.extend(marked, {CELL: s.add(s.mul(fold_and_group, LABELS), s.column(LABEL))})
 
     def total(self) -> Expr:
-        """The aggregate that weighs rows of `query()`."""
+        """The aggregate that adds up the weights of rows of `query()`."""
         return s.count_rows() if self.weight is None else whole_sum(s.column(WEIGHT))
 
     def require_unchanged(self, unchanged: object) -> None:
+        """Raise the error for a table that changed between two passes, unless the condition holds."""
         if not unchanged:
             raise TableChangedError(self.source.name)
 
-    def decode_cells(self, found: pa.Table) -> tuple[Ints, ...]:
-        """Each result row's fold, group and label. A NULL `cell` is one that the first pass did not see."""
-        self.require_unchanged(found["cell"].null_count == 0)
-        return np.unravel_index(ints(found["cell"]), self.shape)
+    def decode_cells(self, result: pa.Table) -> tuple[Ints, ...]:
+        """The fold, the group and the label of each row of a result that has the column `cell`."""
+        return np.unravel_index(self._cells(result), self.shape)
 
-    def to_array(self, found: pa.Table, index: Ints, size: int) -> Ints:
-        """A result's weights by `index`, fold, group and label."""
+    def to_array(self, result: pa.Table, index: Ints, size: int) -> Ints:
+        """A result's `weight` in an array by `index`, fold, group and label. `size` is the length of the first axis."""
         counts = np.zeros((size, *self.shape), dtype=np.int64)
-        self.require_unchanged(found["cell"].null_count == 0)
-        np.add.at(counts.reshape(-1), index * math.prod(self.shape) + ints(found["cell"]), ints(found["weight"]))
+        np.add.at(counts.reshape(-1), index * math.prod(self.shape) + self._cells(result), ints(result["weight"]))
         return counts
 
+    def _cells(self, result: pa.Table) -> Ints:
+        # A NULL cell is a group or a label that the first pass did not see.
+        self.require_unchanged(result["cell"].null_count == 0)
+        return ints(result["cell"])
+
     def in_folds_by_key(self, key: Column, folds: int, seed: int) -> "Rows":
+        """The rows in folds by a hash of the key, so that rows which share a key share a fold."""
         return self._in_folds([self.values.raw(key)], folds, seed)
 
     @contextmanager
     def in_folds_by_content(self, columns: Sequence[Column], folds: int, seed: int) -> Iterator["Rows"]:
-        """Identical rows are numbered, so that they spread over the folds like any others.
+        """The rows in folds by a hash of these columns.
 
-        That takes a sort, so the result is kept where the engine allows.
+        Identical rows are numbered, so that they spread over the folds like any others. That takes a sort, so the
+        result is kept in a temporary table where the engine allows.
         """
-        content, copy = s.column("_fs_content"), s.column("_fs_copy")
-        read = [self.values.value(column) for column in columns]
-        hashed = s.extend(self.relation, {content.name: self.values.dialect.row_hash(read)})
-        numbered = s.extend(hashed, {copy.name: s.over(s.call("row_number"), [content], [content])})
-        folded = replace(self, relation=numbered)._in_folds([content, copy], folds, seed)
-        fold, stored = s.column("_fs_kept_fold"), {column.name: self.values.raw(column) for column in columns}
+        content = s.column("_fs_content")
+        copy_number = s.column("_fs_copy")
+        row_hash = self.values.dialect.row_hash([self.values.value(column) for column in columns])
+        hashed = s.extend(self.relation, {content.name: row_hash})
+        numbered = s.extend(hashed, {copy_number.name: s.over(s.call("row_number"), [content], [content])})
+        folded = replace(self, relation=numbered)._in_folds([content, copy_number], folds, seed)
+
+        fold = s.column("_fs_kept_fold")
+        stored = {column.name: self.values.raw(column) for column in columns}
         query = s.select({fold.name: folded.fold}, numbered, carry=[*stored.values()], alias=s.UNSHARED_ALIAS)
         with self.source.copying(query) as table:
-            kept = table and replace(folded, relation=table, fold=fold, values=self.values.without_dictionary())
-            yield kept or folded
+            if table is None:
+                yield folded
+            else:
+                yield replace(folded, relation=table, fold=fold, values=self.values.without_dictionary())
 
     def _in_folds(self, identity: list[Expr], folds: int, seed: int) -> "Rows":
-        # Hashed twice: once leaves the low bits, and so 2, 4 or 8 folds, the same for every seed.
+        # Hashing once would leave the low bits, and so 2, 4 or 8 folds, the same for every seed.
         row_hash = self.values.dialect.row_hash
         remainder = s.cast(s.mod(row_hash([row_hash([*identity, s.node(seed)])]), folds), "INT")
+        # Some engines' hashes, and so their remainders, can be negative.
         return replace(self, fold=s.mod(s.add(remainder, folds), folds), folds=folds)
 
-    def holding_out(self, fold: int, its_totals: Ints) -> "Rows":
-        """Fold 0 becomes the training rows, and fold 1 the held-out ones."""
-        return replace(self, fold=s.case([(s.eq(self.fold, fold), 1)], 0), folds=2, totals=self.totals - its_totals)
+    def holding_out(self, fold: int, fold_totals: Ints) -> "Rows":
+        """The rows in two folds: 1 is the given one, which is held out, and 0 is the rest, which train the model."""
+        is_held_out = s.case([(s.eq(self.fold, fold), 1)], 0)
+        return replace(self, fold=is_held_out, folds=2, totals=self.totals - fold_totals)
 
     def as_one_group(self, *, keep_cards: bool = False) -> "Rows":
-        """Counted together. With `keep_cards`, each row still takes its points from its own group."""
+        """The rows counted as one group. With `keep_cards`, each still takes its points from its own group's card."""
         totals = self.totals.sum(axis=0, keepdims=True)
         return replace(self, group=self.group if keep_cards else s.node(0), totals=totals)
 
     def labelled_by_group(self, group: int) -> "Rows":
-        """One group, whose label says whether a row belongs to the given one of two."""
+        """The rows of two groups as one, where the favorable label is to belong to the given group."""
         label = s.pick(self.group, [int(g == group) for g in (0, 1)])
         return replace(self, group=s.node(0), label=label, totals=as_labels(self.totals, group))
 
 
 def as_labels(by_group_and_label: Ints, group: int) -> Ints:
-    """Weights of two groups as those of one, in which belonging to the given group is the favorable label."""
-    rows = by_group_and_label.sum(axis=-1)
-    return np.stack([rows[..., 1 - group], rows[..., group], 0 * rows[..., group]], axis=-1)[..., None, :]
+    """Rearrange the weights of two groups as `Rows.labelled_by_group` counts them."""
+    by_group = by_group_and_label.sum(axis=-1)
+    members = by_group[..., group]
+    others = by_group[..., 1 - group]
+    by_label = np.stack([others, members, np.zeros_like(members)], axis=-1)
+    return by_label[..., None, :]
 
 
 def whole_sum(value: Expr) -> Expr:
+    """The sum of whole numbers as a BIGINT, where engines would each choose their own wider type."""
     return s.cast(s.call("sum", value), "BIGINT")

@@ -16,6 +16,7 @@ BinsArgument = Mapping[str, Sequence[Any]]
 
 
 def by_column(source: Source, option: str, given: object, example: str) -> dict[Column, Any]:
+    """An option that maps column names to values, keyed by the source's columns instead."""
     if given is None:
         return {}
     if not isinstance(given, Mapping):
@@ -28,12 +29,13 @@ def bins_by_column(source: Source, bins: object) -> dict[Column, Any]:
 
 
 def with_bands(source: Source, columns: Sequence[Column], bins: BinsArgument | None) -> tuple[Column, ...]:
-    """Sensitive columns, cut into the bands that make their groups."""
+    """The sensitive columns, each with the bands that `bins=` gives it, if any."""
     given = bins_by_column(source, bins)
     return tuple(Column(c.name, c.kind, cuts_of(c, given[c])) if c in given else c for c in columns)
 
 
 def cuts_of(column: Column, given: object) -> tuple[float, ...]:
+    """The cuts that `bins=` gives for a column, checked and converted to numbers."""
     if column.kind in ("text", "boolean"):
         raise FairSQLError(
             f"bins= cannot cut {column.name!r}, which is {column.kind}. For a feature, list the categories of each "
@@ -48,6 +50,7 @@ def cuts_of(column: Column, given: object) -> tuple[float, ...]:
 
 
 def is_list(given: object) -> bool:
+    """Whether an argument holds several values, as a list, a tuple or an array does."""
     return hasattr(given, "__iter__") and not isinstance(given, str | bytes | Mapping)
 
 
@@ -56,19 +59,19 @@ def as_list(given: Any) -> list[Any]:
 
 
 def number_for(column: Column, given: Any, option: str) -> float:
-    """A cut or a code, as the column's values are read."""
+    """A cut or a special code as a number to compare the column with. Dates become seconds since 1970."""
     number = None
     if column.kind in TIME_KINDS:
-        number = _seconds(given)
+        number = _epoch_seconds(given)
     elif isinstance(given, Real | Decimal) and not isinstance(given, bool):
         number = float(given) + 0.0
     if number is None or not abs(number) < LARGEST_CUT:
-        sort = "dates, such as '2025-01-31'," if column.kind in TIME_KINDS else "finite numbers"
-        raise FairSQLError(f"{option}= needs {sort} for {column.name!r}, not {given!r:.80}.")
+        expected = "dates, such as '2025-01-31'," if column.kind in TIME_KINDS else "finite numbers"
+        raise FairSQLError(f"{option}= needs {expected} for {column.name!r}, not {given!r:.80}.")
     return number
 
 
-def _seconds(given: object) -> float | None:
+def _epoch_seconds(given: object) -> float | None:
     try:
         moment = datetime.fromisoformat(str(given)) if isinstance(given, str | date) else None
     except ValueError:

@@ -1,6 +1,6 @@
 """Decide which columns are the target and the sensitive ones, and which label and group come first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -19,7 +19,7 @@ from fairsql._tables.source import Source
 
 MAX_SENSITIVE_COLUMNS = 8
 _GLANCE_ROWS = 1000
-_MOST_SPELLINGS = 100
+_MOST_SPELLINGS = 100  # of a target's two values
 _COLUMNS_PER_QUERY = 100
 
 
@@ -35,6 +35,7 @@ class RoleOptions(declare.Options):
 
 
 def sensitive_columns(source: Source, given: Names | None) -> tuple[Column, ...]:
+    """The columns that `sensitive=` names. By default it is the one named for sex, or else the one protected one."""
     if given is not None:
         columns = tuple(dict.fromkeys(source.usable(n, "sensitive=") for n in names_in("sensitive", given)))
         if not 1 <= len(columns) <= MAX_SENSITIVE_COLUMNS:
@@ -52,45 +53,56 @@ def sensitive_columns(source: Source, given: Names | None) -> tuple[Column, ...]
 
 
 def likely_target(source: Source, taken: Sequence[Column]) -> Column | None:
-    """The inferred target, provided that it turns out to have two values: the first rows are taken on trust."""
-    found = _possible_targets(source, taken, lambda column: _two_valued(source, column, trusting=True))
-    return found[0] if len(found) == 1 else None
+    """The target as inferred from the first rows. The caller must still confirm that it has only two values."""
+    candidates = _target_candidates(source, taken, trust_first_rows=True)
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def target_column(source: Source, given: str | None, taken: Sequence[Column]) -> Column:
+    """The column that `target=` names, or else the one that can be inferred. `taken` have another role."""
     if given is not None:
         return source.usable(given, "target=")
-    found = _possible_targets(source, taken, lambda column: _two_valued(source, column))
-    if len(found) == 1:
-        return found[0]
+    candidates = _target_candidates(source, taken, trust_first_rows=False)
+    if len(candidates) == 1:
+        return candidates[0]
     if not source.fetch(any_row_query(source.relation)).num_rows:
         raise FairSQLError(f"{source.name!r} is empty: it has no rows.")
-    names = [column.name for column in found or _two_valued_among(source, _free(source, taken))]
+    candidates = candidates or _two_valued_among(source, _eligible_as_target(source, taken))
+    names = [column.name for column in candidates]
     problem = f"Cannot tell which column of {source.name!r} is the target."
     if not names:
         raise FairSQLError(f"{problem} No column has exactly two values: make one in a view, and name it with target=.")
     raise UnclearRoleError(f"{problem} Columns with two values: {listing(names, 30)}.", target=names[-1])
 
 
-def _free(source: Source, taken: Sequence[Column]) -> list[Column]:
-    unfit = ("other", "null", *TIME_KINDS)
-    names = {column.name for column in taken}
-    return [c for c in source.columns if not (c.name in names or c.kind in unfit or vocabulary.names_protected(c.name))]
+def _target_candidates(source: Source, taken: Sequence[Column], *, trust_first_rows: bool) -> list[Column]:
+    """The two-valued columns that are named like a label, or else the last column if it has two values."""
+
+    def two_valued(columns: Iterable[Column]) -> list[Column]:
+        return [column for column in columns if _has_two_values(source, column, trust_first_rows=trust_first_rows)]
+
+    eligible = _eligible_as_target(source, taken)
+    named = two_valued(column for column in eligible if vocabulary.names_label(column.name))
+    return named or two_valued(column for column in eligible if column == source.columns[-1])
 
 
-def _possible_targets(source: Source, taken: Sequence[Column], two_valued: Callable[[Column], bool]) -> list[Column]:
-    free, last = _free(source, taken), source.columns[-1]
-    named = [column for column in free if vocabulary.names_label(column.name) and two_valued(column)]
-    return named or ([last] if last in free and two_valued(last) else [])
+def _eligible_as_target(source: Source, taken: Sequence[Column]) -> list[Column]:
+    taken_names = {column.name for column in taken}
+    return [
+        column
+        for column in source.columns
+        if column.name not in taken_names
+        and column.kind not in ("other", "null", *TIME_KINDS)
+        and not vocabulary.names_protected(column.name)
+    ]
 
 
-def _two_valued(source: Source, column: Column, *, trusting: bool = False) -> bool:
+def _has_two_values(source: Source, column: Column, *, trust_first_rows: bool = False) -> bool:
     # A glance at the first rows rules most columns out without a scan.
     for rows in (_GLANCE_ROWS, None):
-        relation = head(source.relation, rows)
-        query = crosstab_query(source.values, relation, [column], None, _MOST_SPELLINGS)
+        query = crosstab_query(source.values, head(source.relation, rows), [column], None, _MOST_SPELLINGS)
         keys = set(map(key_of, source.fetch(query)["key_0"].to_pylist())) - {None}
-        if len(keys) > 2 or (trusting and len(keys) == 2):
+        if len(keys) > 2 or (trust_first_rows and len(keys) == 2):
             break
     return len(keys) == 2
 
@@ -131,9 +143,9 @@ def resolve_target(source: Source, column: Column, values: list[Value], favorabl
     if column.kind in TIME_KINDS:
         raise FairSQLError(f"The target {column.name!r} holds dates. Make a two-valued column in a view.")
     if len(values) != 2:
-        found = f"{len(values):,}: {shown(column, values)}" if values else "none"
+        actual = f"{len(values):,}: {shown(column, values)}" if values else "none"
         raise FairSQLError(
-            f"The target {column.name!r} must have exactly two values, and it has {found}. "
+            f"The target {column.name!r} must have exactly two values, and it has {actual}. "
             "Choose another with target=, or map it to two values in a view."
         )
     index, warnings = favorable_index(source, column, values, favorable)
@@ -142,7 +154,7 @@ def resolve_target(source: Source, column: Column, values: list[Value], favorabl
 
 
 def favorable_index(source: Source, column: Column, values: list[Value], given: object) -> tuple[int, list[Note]]:
-    """Which of two labels is favorable."""
+    """The index of the favorable one of two labels, with a warning if that is only a guess."""
     if given is not None:
         index = vocabulary.matching(given, column, values)
         if index is None:
@@ -150,44 +162,54 @@ def favorable_index(source: Source, column: Column, values: list[Value], given: 
                 f"favorable={given!r} never occurs in {column.name!r}, whose values are {shown(column, values)}."
             )
         return index, []
-    said = [vocabulary.sentiment(value) for value in values]
-    if said.count(True) == 1:
-        return said.index(True), []
+    sentiments = [vocabulary.sentiment(value) for value in values]
+    if sentiments.count(True) == 1:
+        return sentiments.index(True), []
     truths = [vocabulary.truth(value) for value in values]
     if set(truths) == {True, False}:
         adverse = vocabulary.names_adverse(column.name)
         index = truths.index(not adverse)
-        taken, other = column.native(values[index]), column.native(values[1 - index])
+        guess = column.native(values[index])
+        other = column.native(values[1 - index])
         doubt = (
             ", since the name sounds adverse. If not," if adverse else ". If it means something bad, such as a default,"
         )
-        text = f"Took {column.name} = {taken!r} as the favorable outcome{doubt} pass favorable={other!r}."
+        text = f"Took {column.name} = {guess!r} as the favorable outcome{doubt} pass favorable={other!r}."
         return index, [warning("direction", text)]
     raise UnclearRoleError(
         f"Cannot tell which value of {column.name!r} in {source.name!r} is favorable: {shown(column, values)}.",
         target=column.name,
-        favorable=column.native(values[int(said[0] is False)]),
+        favorable=column.native(values[int(sentiments[0] is False)]),
     )
 
 
 def privileged_group(groups: Groups, given: object, totals: Ints | None) -> int | None:
-    """The paper's S=1, where there are two groups. `totals` holds weights by group and label."""
+    """The privileged one of two groups, which is the paper's S=1. `totals` holds weights by group and label.
+
+    Unless the caller names it, it is the group with the higher share of favorable labels, or at a tie the larger one.
+    """
     if given is None:
         if len(groups) != 2 or totals is None or not totals.sum(axis=1).all():
             return None
-        return max((0, 1), key=lambda g: (Fraction(int(totals[g, YES]), int(totals[g].sum())), totals[g].sum()))
+        sizes = totals.sum(axis=1).tolist()
+        return max((0, 1), key=lambda group: (Fraction(int(totals[group, YES]), sizes[group]), sizes[group]))
+
     names = listing(map(groups.show, range(len(groups))))
     if len(groups) != 2:
         raise FairSQLError(f"privileged= needs exactly two groups, and there are {len(groups)}: {names}.")
-    parts = list(given) if isinstance(given, list | tuple) else [given]
-    if len(parts) == len(groups.columns):
-        bins = [groups.bins(position) for position in range(len(parts))]
-        found = [vocabulary.matching(part, b.column, list(b.values)) for part, b in zip(parts, bins, strict=True)]
-        member = tuple(b.values[i] for b, i in zip(bins, found, strict=True) if i is not None)
-        if member in groups.members:
-            return groups.members.index(member)
+    wanted = list(given) if isinstance(given, list | tuple) else [given]
+    if len(wanted) == len(groups.columns):
+        member = []
+        for position, value in enumerate(wanted):
+            bins = groups.bins(position)
+            index = vocabulary.matching(value, bins.column, list(bins.values))
+            if index is not None:
+                member.append(bins.values[index])
+        if tuple(member) in groups.members:
+            return groups.members.index(tuple(member))
     raise FairSQLError(f"privileged={given!r} is not one of the groups: {names}.")
 
 
 def shown(column: Column, values: Sequence[Value]) -> str:
+    """A column's values as a list for a message."""
     return listing(map(column.native, values))

@@ -39,13 +39,15 @@ class SurveyOptions(RoleOptions):
 
 @dataclass(frozen=True)
 class Roles:
+    """What each column of a table is for, and how its groups are treated."""
+
     plan: GroupPlan
     target: Target | None
-    privileged: int | None
+    privileged: int | None  # a group
     weight: Column | None
     tie_break: Column | None
     unlabelled: int  # rows, unweighted
-    inferred: tuple[str, ...]
+    inferred: tuple[str, ...]  # the roles that the caller did not name
     notes: tuple[Note, ...]
 
     @property
@@ -67,18 +69,25 @@ def survey(
     labelled: bool = True,
     taken: Sequence[Column] = (),
 ) -> tuple[Roles, Rows]:
+    """Settle the roles, and count the rows by group and label.
+
+    Without `labelled`, no target is looked for. `taken` are columns with some other role, which cannot be the target.
+    """
     sensitive = with_bands(source, sensitive_columns(source, options.sensitive), options.bins)
     weight = weight_column(source, options.weight)
     tie_break = _tie_break_column(source, options.tie_break)
+    label = None
     if labelled:
-        label, counted = _with_labels(source, options.target, sensitive, weight, taken)
+        label, counted = _count_with_target(source, options.target, sensitive, weight, taken)
     else:
-        label, counted = None, crosstab(source, sensitive, weight)
+        counted = crosstab(source, sensitive, weight)
     if tie_break and tie_break.name in [column.name for column in (*sensitive, label) if column]:
         raise FairSQLError(f"tie_break= needs a unique key, and {tie_break.name!r} is the target or sensitive.")
 
     counted.require_rows()
-    target, notes, unlabelled = None, list[Note](), 0
+    target = None
+    notes: list[Note] = []
+    unlabelled = 0
     if label:
         target, notes = resolve_target(source, label, counted.values(label), options.favorable)
         unlabelled = int(counted.rows[counted.answers(label, None) == UNKNOWN].sum())
@@ -90,18 +99,19 @@ def survey(
         )
     rows = Rows.of(counted, groups, target)
     privileged = privileged_group(groups, options.privileged, rows.totals[:, :UNKNOWN])
-    found = {"target": target, "favorable": target, "sensitive": groups, "privileged": privileged}
-    inferred = tuple(role for role, value in found.items() if value is not None and role not in options.given)
+    settled = {"target": target, "favorable": target, "sensitive": groups, "privileged": privileged}
+    inferred = tuple(role for role, value in settled.items() if value is not None and role not in options.given)
     notes += lookalike_groups(groups)
     plan = GroupPlan.for_totals(groups, rows.totals, rows.unit, min_group_size)
     return Roles(plan, target, privileged, weight, tie_break, unlabelled, inferred, tuple(notes)), rows
 
 
-def _with_labels(
+def _count_with_target(
     source: Source, target: str | None, sensitive: Sequence[Column], weight: Column | None, taken: Sequence[Column]
 ) -> tuple[Column, Crosstab]:
+    """The target column, and the crosstab of it with the sensitive columns."""
     taken = [*taken, *sensitive, *([weight] if weight else [])]
-    # The crosstab confirms a likely target, which saves a scan; but not with weights, as it drops rows of weight 0.
+    # The crosstab itself can confirm a likely target, which saves a scan. A weighted one cannot: it omits weight 0.
     if target is None and weight is None and (likely := likely_target(source, taken)):
         with suppress(TooManyValuesError):
             counted = crosstab(source, [*sensitive, likely], None)

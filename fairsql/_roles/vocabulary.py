@@ -1,7 +1,6 @@
-"""What names and labels say about a column's role."""
+"""Guess what a column or a label means from its words, and find the value that a caller means."""
 
 import re
-from datetime import date, datetime
 from decimal import Decimal
 from itertools import pairwise
 from numbers import Real
@@ -41,10 +40,12 @@ _TRUTH = {
 
 
 def _words(name: str) -> list[str]:
+    """The words of a snake_case or camelCase name, in lower case."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 
 def names_label(name: str) -> bool:
+    """Whether this is a usual name for a target column."""
     return name.strip().lower() in _LABEL_NAMES
 
 
@@ -53,27 +54,30 @@ def names_sex(name: str) -> bool:
 
 
 def names_protected(name: str) -> bool:
+    """Whether the name has a word for sex, race, ethnicity or religion."""
     return not _PROTECTED_WORDS.isdisjoint(_words(name))
 
 
 def names_key(name: str) -> bool:
+    """Whether the name suggests a key, as `loan_id` and `account_no` do."""
     words = _words(name)
     return bool(words) and (words[-1] in _KEY_WORDS or words[0] == "id")
 
 
 def names_identifier(name: str) -> bool:
-    """More surely than `names_key`, so that its values may repeat."""
+    """Whether the name surely means an identifier, as `loan_id` does, even if its values repeat."""
     words = _words(name)
     return bool(words) and (words[-1] in _IDENTIFIER_WORDS or words[0] == "id")
 
 
 def names_group(name: str) -> bool:
-    """`is_hispanic` does, and `white_collar` does not."""
+    """Whether the name is that of a protected group, as `is_hispanic` is and `white_collar` is not."""
     words = [word for word in _words(name) if not _AROUND_A_GROUP_WORD.fullmatch(word)]
     return bool(words) and all(map(_GROUP_WORD.fullmatch, words))
 
 
 def names_sometimes_protected(name: str) -> bool:
+    """Whether the name suggests age, marital status or the like, which the law protects in some uses only."""
     return bool(_PROTECTED_IN_SOME_USES.search(" ".join(_words(name))))
 
 
@@ -92,15 +96,14 @@ def truth(value: Value) -> bool | None:
 def sentiment(value: Value) -> bool | None:
     """True or False for labels that say whether they are favorable, such as approved and rejected."""
     key = str(key_of(value))
-    return True if _GOOD_WORDS.fullmatch(key) else False if _BAD_WORDS.fullmatch(key) else None
+    if _GOOD_WORDS.fullmatch(key):
+        return True
+    return False if _BAD_WORDS.fullmatch(key) else None
 
 
 def matching(given: object, column: Column, values: list[Value]) -> int | None:
     """The position of the value that the caller means, whichever type they wrote it in."""
-    given = given.item() if hasattr(given, "item") else given
-    if isinstance(given, date | datetime):
-        given = str(given)
-    written = key_of(float(given) if isinstance(given, Real | Decimal) else None if given is None else str(given))
+    written = _key_of_argument(given)
     for position, value in enumerate(values):
         if written in (key_of(value), key_of(column.show(value))):
             return position
@@ -111,6 +114,14 @@ def matching(given: object, column: Column, values: list[Value]) -> int | None:
         if meaning(written) is not None and len(alike) == 1:
             return alike[0]
     return None
+
+
+def _key_of_argument(given: object) -> Value:
+    if hasattr(given, "item"):  # a NumPy scalar
+        given = given.item()
+    if given is None:
+        return None
+    return key_of(float(given) if isinstance(given, Real | Decimal) else str(given))
 
 
 def _number(value: Value) -> float | None:

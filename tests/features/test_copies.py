@@ -89,3 +89,31 @@ def test_dutch_and_german_lose_only_real_copies(dutch, data):
     model = fairsql.fit(dutch, "german", target="column20", favorable=1)
     assert len(model.features) == 19
     assert "column08 (a copy of sex)" in text(model)
+
+
+@pytest.mark.parametrize("age", ["age", "age + (id % 97) / 97", "DATE '2030-01-01' - (age * 365 + id % 365)::INT"])
+def test_a_copy_of_a_banded_column_is_judged_against_its_values_too(con, age):
+    """No decade is a copy of "over 45", but age determines the decade."""
+    put(con, applicants())
+    con.execute(f"CREATE TABLE u AS SELECT 'd' || (age // 10) AS decade, * REPLACE ({age} AS age) FROM t")
+    cut = "1985-01-01" if "DATE" in age else 45
+    model = fairsql.fit(con, "u", sensitive="age", bins={"age": [cut]}, rate=0.3)
+    assert "decade (a copy of age)" in text(model)
+    assert model.features == ("arrears", "income", "region")
+
+
+@pytest.mark.parametrize("order", ["id", "race", "race DESC, third", "nearly <> race DESC", "hash(id)"])
+def test_screening_finds_the_same_copies_in_any_row_order(con, monkeypatch, order):
+    unscreened = fit_with(
+        con,
+        third="(race = 'r3')::INT",
+        nearly="if(id < 15, 'r' || (1 + id % 3), race)",
+        spelled="if(id % 2 = 0, race, ' ' || upper(race))",
+        gappy="if(id % 2 = 0, race, NULL)",
+        proxy="if(id < 600, 'r1', race)",
+    )
+    monkeypatch.setattr(copies, "_SCREENED_ROWS", range(10**9))
+    con.execute(f"CREATE TABLE sorted AS FROM u ORDER BY {order}")
+    screened = fairsql.fit(con, "sorted", rate=0.3)
+    assert screened.features == ("proxy", *FEATURES)
+    assert screened.id == unscreened.id
