@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from fairsql._counting.results import floats, split_by_set
 from fairsql._counting.rows import CELL, WEIGHT, Rows
-from fairsql._model.arrays import Floats, Ints
+from fairsql._model.arrays import UNKNOWN, Floats, Ints
 from fairsql._model.columns import Column
 from fairsql._model.fitted import Span
 from fairsql._sql import syntax as s
@@ -29,6 +29,8 @@ class NumberCounts:
     highs: Floats  # likewise, with -inf
     counts: Ints  # by bucket, fold, group and label
     missing: Ints  # by fold, group and label
+    labelled_low: Floats  # by bucket, the lowest number in a labelled row; +inf if there is none
+    labelled_high: Floats  # likewise the highest, with -inf
 
     @property
     def rest(self) -> Ints:
@@ -145,6 +147,8 @@ def refine(rows: Rows, counted: Sequence[NumberCounts], parts_of: Refinement) ->
                 np.concatenate([old.highs[whole], new.highs])[order],
                 np.concatenate([old.counts[whole], new.counts])[order],
                 old.missing,
+                np.concatenate([old.labelled_low[whole], new.labelled_low])[order],
+                np.concatenate([old.labelled_high[whole], new.labelled_high])[order],
             )
 
 
@@ -174,10 +178,15 @@ def number_counts(
     buckets, index = np.unique(bucket, return_inverse=True)  # NaN sorts last, so the missing values get the last place
     buckets = buckets[~np.isnan(buckets)]
     counts = rows.to_array(found, index, len(buckets) + 1)
-    _, group, _ = rows.decode_cells(found)
+    _, group, label = rows.decode_cells(found)
     place = (index * rows.groups + group)[present]
     lows = np.full((len(buckets), rows.groups), np.inf)
     highs = -lows
     np.minimum.at(lows.reshape(-1), place, low[present])
     np.maximum.at(highs.reshape(-1), place, high[present])
-    return NumberCounts(column, lows, highs, counts[:-1], counts[-1])
+    has_label = present & (label != UNKNOWN)
+    labelled_low = np.full(len(buckets), np.inf)
+    labelled_high = -labelled_low
+    np.minimum.at(labelled_low, index[has_label], low[has_label])
+    np.maximum.at(labelled_high, index[has_label], high[has_label])
+    return NumberCounts(column, lows, highs, counts[:-1], counts[-1], labelled_low, labelled_high)

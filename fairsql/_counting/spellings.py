@@ -28,7 +28,7 @@ def lookalike_values(bins: Bins) -> list[Note]:
     by_look: dict[str, list[str]] = {}
     for value in bins.values:
         if isinstance(value, str):
-            by_look.setdefault(_look(value), []).append(value)
+            by_look.setdefault(appearance(value), []).append(value)
     alike = [value for values in by_look.values() if len(values) > 1 for value in values]
     if not alike:
         return []
@@ -36,7 +36,8 @@ def lookalike_values(bins: Bins) -> list[Note]:
         warning(
             "lookalikes",
             f"{bins.column.name!r} has values that look alike but count as different: {listing(alike)}. They differ in "
-            "a final period, non-ASCII case or Unicode form. If they mean the same, give them one spelling in a view.",
+            "spaces, hidden characters, a final period, non-ASCII case or Unicode form. If they mean the same, give "
+            "them one spelling in a view.",
         )
     ]
 
@@ -45,5 +46,8 @@ def lookalike_groups(groups: Groups) -> list[Note]:
     return [note for i in range(len(groups.columns)) for note in lookalike_values(groups.bins(i))]
 
 
-def _look(value: str) -> str:
-    return unicodedata.normalize("NFKC", value).casefold().strip().removesuffix(".")
+def appearance(value: str) -> str:
+    """Return a form that is equal for texts that a reader would take for the same."""
+    normalized = unicodedata.normalize("NFKC", value)
+    visible = "".join(character for character in normalized if unicodedata.category(character) != "Cf")
+    return " ".join(visible.casefold().split()).removesuffix(".")

@@ -1,1 +1,1 @@
-"""What a model is: roles, bins, points and cutoffs. Imports nothing else from fairsql."""
+"""What a model is: its columns, bins, points and cutoffs, and its file format. It imports no other layer."""

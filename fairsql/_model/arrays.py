@@ -1,4 +1,4 @@
-"""The arrays that hold counts."""
+"""The arrays that hold counts of rows."""
 
 from typing import Any
 
@@ -7,14 +7,27 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
 
-# Weights are whole numbers of a unit, which is 1 without a weight column, so every sum is exact.
+# Row weights are counted in millionths, so that every sum is exact. Without a weight column the unit is 1.
 WEIGHT_UNIT = 10**6
 
-# Places along an axis of decisions or of labels. YES is selected, or favorable.
-NO, YES, UNKNOWN = 0, 1, 2
+# The last axes of an array of counts. One that is not split into folds has only the last two.
+FOLD_AXIS = -3
+GROUP_AXIS = -2
+LABEL_AXIS = -1
+
+# The indexes along an axis of labels or of decisions. YES is the favorable label, or selected.
+NO = 0
+YES = 1
+UNKNOWN = 2
 
 
 def labelled(by_label: Ints) -> Ints:
-    """Weights with the label as their last axis, without the rows that have none."""
+    """Drop the rows with no label from counts whose last axis is the label."""
     return by_label[..., :UNKNOWN]
+
+
+def row_totals(counts: Ints) -> Ints:
+    """Return the total for each entry of the first axis, such as each bin, over all folds, groups and labels."""
+    return np.asarray(counts.sum(axis=tuple(range(1, counts.ndim))))

@@ -4,47 +4,63 @@ from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 from fairsql._model.columns import Column, Record, Value, band_names, band_start, key_of
+from fairsql._model.floats import Aliases
 
 MAX_CATEGORIES = 256
 
 
 class Categories(Record, frozen=True, tag="categories"):
-    """One bin per value, commonest first, each in its commonest spelling; None is the missing bin."""
+    """A bin for each value, commonest first. Each value is in its commonest spelling, and None is the missing one."""
 
     column: Column
     values: tuple[Value, ...]
-    other: bool = False  # a last bin takes every unlisted value
-    merged: tuple[int, ...] = ()  # each value's bin, where some share one
+    other: bool = False  # whether a last bin takes every value that is not listed
+    merged: tuple[int, ...] = ()  # each value's bin, if some values share one
+    aliases: Aliases = ()  # of numeric values
 
     @property
-    def places(self) -> tuple[int, ...]:
-        """Each value's bin."""
+    def bin_indexes(self) -> tuple[int, ...]:
+        """The bin of each of the `values`."""
         return self.merged or tuple(range(len(self.values)))
 
     @property
+    def places(self) -> tuple[int, ...]:
+        return self.bin_indexes
+
+    @property
     def size(self) -> int:
-        return len(set(self.places)) + self.other
+        """The number of bins."""
+        return len(set(self.bin_indexes)) + self.other
 
     @property
     def keys(self) -> list[Value]:
+        """The `values` in the form in which they are matched."""
         return [key_of(value) for value in self.values]
 
     @property
+    def bin_by_value(self) -> dict[Value, int]:
+        """The bin of each value as it is spelled, and of each alias."""
+        listed: dict[Value, int] = dict(zip(self.values, self.bin_indexes, strict=True))
+        return listed | {alias: listed[value] for alias, value in self.aliases}
+
+    @property
     def missing_bin(self) -> int | None:
-        return self.places[self.values.index(None)] if None in self.values else None
+        return self.bin_indexes[self.values.index(None)] if None in self.values else None
 
     @property
     def rising(self) -> list[int]:
-        """The bins that have an order, from the lowest value up."""
+        """The bins that have an order, from the lowest value up. Among categories, only false and true have one."""
         if self.column.kind != "boolean" or self.merged:
             return []
         return [self.values.index(value) for value in (0, 1) if value in self.values]
 
     def labels(self) -> list[str]:
-        listed: dict[int, list[str]] = {}
-        for place, value in zip(self.places, self.values, strict=True):
-            listed.setdefault(place, []).append("missing" if value is None else self.column.show(value))
-        return [", ".join(listed[place]) for place in sorted(listed)] + ["other"] * self.other
+        """Return the name of each bin, as a scorecard shows it."""
+        names_by_bin: dict[int, list[str]] = {}
+        for index, value in zip(self.bin_indexes, self.values, strict=True):
+            names_by_bin.setdefault(index, []).append("missing" if value is None else self.column.show(value))
+        labels = [", ".join(names_by_bin[index]) for index in sorted(names_by_bin)]
+        return [*labels, "other"] if self.other else labels
 
 
 class Ranges(Record, frozen=True, tag="ranges"):
@@ -52,13 +68,15 @@ class Ranges(Record, frozen=True, tag="ranges"):
 
     column: Column
     cuts: tuple[float, ...]
-    missing: bool
+    missing: bool  # whether there is a missing bin
     common: tuple[float, ...] = ()  # the values, commonest first, if they are few: they name bins and speed up scoring
-    special: tuple[float, ...] = ()
-    cuts_start_bins: bool = False  # as the user's own cuts do: a number on a cut is in the bin above it
+    special: tuple[float, ...] = ()  # codes that have a bin each
+    cuts_start_bins: bool = False  # true of the user's own cuts: a number on a cut is in the bin above it
+    aliases: Aliases = ()  # of special codes, and of learned cuts
 
     @property
     def size(self) -> int:
+        """The number of bins."""
         return len(self.cuts) + 1 + len(self.special) + self.missing
 
     @property
@@ -71,27 +89,47 @@ class Ranges(Record, frozen=True, tag="ranges"):
         return list(range(len(self.cuts) + 1))
 
     @property
-    def limits(self) -> tuple[float, ...]:
-        """What numbers are compared with."""
-        return tuple(map(band_start, self.cuts)) if self.cuts_start_bins else self.cuts
+    def bin_by_code(self) -> dict[float, int]:
+        """The bin of each special code, and of each alias of one."""
+        codes = {code: index for index, code in enumerate(self.special, start=len(self.cuts) + 1)}
+        return codes | {alias: codes[number] for alias, number in self.aliases if number in codes}
 
-    def bin_of(self, value: float) -> int:
-        if value in self.special:
-            return len(self.cuts) + 1 + self.special.index(value)
-        return (bisect_right if self.cuts_start_bins else bisect_left)(self.limits, value)
+    @property
+    def limits(self) -> tuple[float, ...]:
+        """What numbers are compared with: each cut, moved just enough to put its FLOAT on the same side as itself."""
+        if self.cuts_start_bins:
+            return tuple(map(band_start, self.cuts))
+        if not self.aliases:
+            return self.cuts
+        raised = {number: alias for alias, number in self.aliases if alias > number and number not in self.special}
+        return tuple(raised.get(cut, cut) for cut in self.cuts)
+
+    def bin_of(self, number: float) -> int:
+        """Return the bin of a number that is not missing."""
+        return self.bins_of([number])[0]
+
+    def bins_of(self, numbers: list[float]) -> list[int]:
+        """Return the bin of each number, none of which is missing."""
+        codes = self.bin_by_code
+        limits = self.limits
+        search = bisect_right if self.cuts_start_bins else bisect_left
+        return [codes[number] if number in codes else search(limits, number) for number in numbers]
 
     def labels(self) -> list[str]:
+        """Return the name of each bin, as a scorecard shows it."""
+        codes = [f"special {self.column.show(code)}" for code in self.special]
+        return [*self._range_labels(), *codes, *(["missing"] if self.missing else [])]
+
+    def _range_labels(self) -> list[str]:
         cuts = [self.column.show(cut) for cut in self.cuts]
-        usual = sorted(set(self.common) - set(self.special))
         if cuts and self.cuts_start_bins:
-            listed = band_names(cuts)
-        elif [*map(self.bin_of, usual)] == self.rising:
-            listed = [self.column.show(value) for value in usual]
-        elif cuts:
-            listed = [f"<= {cuts[0]}", *(f"({a}, {b}]" for a, b in pairwise(cuts)), f"> {cuts[-1]}"]
-        else:
-            listed = ["any"]
-        return listed + [f"special {self.column.show(code)}" for code in self.special] + ["missing"] * self.missing
+            return band_names(cuts)
+        ordinary = sorted(set(self.common) - set(self.bin_by_code))
+        if self.bins_of(ordinary) == self.rising:  # each range holds one value, which is the plainest name for it
+            return [self.column.show(value) for value in ordinary]
+        if not cuts:
+            return ["any"]
+        return [f"<= {cuts[0]}", *(f"({low}, {high}]" for low, high in pairwise(cuts)), f"> {cuts[-1]}"]
 
 
 Bins = Categories | Ranges

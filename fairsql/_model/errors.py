@@ -23,14 +23,17 @@ class GateError(FairSQLError):
 
 
 class UnclearRoleError(FairSQLError):
-    """A role that cannot be inferred, with options that would name it."""
+    """The target or the sensitive column cannot be inferred. `naming` holds options that would name it."""
 
     def __init__(self, problem: str, **naming: object) -> None:
         super().__init__(f"{problem} Name it, as in {keywords(naming)}")
-        self.problem, self.naming = problem, naming
+        self.problem = problem
+        self.naming = naming
 
 
 class TableChangedError(FairSQLError):
+    """Two queries of one call counted different rows."""
+
     def __init__(self, table: str) -> None:
         super().__init__(
             f"{table!r} changed between two passes over it, so the result would mix two versions. "
@@ -39,17 +42,19 @@ class TableChangedError(FairSQLError):
 
 
 def keywords(options: Mapping[str, object]) -> str:
+    """Write options as the keyword arguments of a call."""
     return ", ".join(f"{option}={value!r}" for option, value in options.items())
 
 
 def listing(values: Iterable[object], limit: int = 12) -> str:
+    """List values for a message. Those beyond the limit are only counted."""
     shown = ["NULL" if value is None else repr(value) for value in values]
     rest = f" and {len(shown) - limit:,} more" if len(shown) > limit else ""
     return ", ".join(shown[:limit]) + rest
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence offering the nearest known name, with a leading blank; empty when none is near."""
-    spelled = {option.lower(): option for option in known}
-    nearest = difflib.get_close_matches(name.lower(), spelled, n=1)
-    return f" Did you mean {spelled[nearest[0]]!r}?" if nearest else ""
+    """Return " Did you mean ...?" with the nearest known name, or an empty string if none is near."""
+    by_lower_case = {option.lower(): option for option in known}
+    nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    return f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""

@@ -1,15 +1,16 @@
 """A fitted model: its rule, and what a reviewer needs to know about how it came to be."""
 
+import sys
 from fractions import Fraction
 
-from fairsql._model.columns import Habit, Record
+from fairsql._model.columns import Habit, Record, Value
 from fairsql._model.notes import Note
 from fairsql._model.roles import Target
 from fairsql._model.rule import Rule
 
 
 class GroupFit(Record, frozen=True):
-    """One group on the rows that set the cutoffs. Rows are weighted."""
+    """One group's weighted counts, among the rows that set the cutoffs."""
 
     rows: float
     favorable: float | None
@@ -18,6 +19,8 @@ class GroupFit(Record, frozen=True):
 
 
 class Settings(Record, frozen=True):
+    """The options that the model was fitted with."""
+
     method: str
     rate: tuple[int, int]  # the overall rate aimed at, or else reached: numerator and denominator
     smoothing: str = "pooled"
@@ -33,11 +36,31 @@ class Settings(Record, frozen=True):
 
 
 class Span(Record, frozen=True):
-    """The lowest and highest finite number in a column at the fit, without its special codes."""
+    """The lowest and highest finite number of a column in the labelled training rows, without its special codes.
+
+    It covers all rows if no label was read, and in a model of format version 2.
+    """
 
     column: str
     low: float
     high: float
+    slack: float = 0.0  # keeps a number on the edge of `allowed` inside it, however its type rounds it
+
+    @property
+    def allowed(self) -> tuple[float, float]:
+        """The span, widened on each side by its own width. The ends are finite, so that infinities lie outside."""
+        margin = self.high - self.low + self.slack
+        return max(self.low - margin, -sys.float_info.max), min(self.high + margin, sys.float_info.max)
+
+
+class NoEvidence(Record, frozen=True):
+    """The values of one column that no labelled training row had, although they have a bin or are within its span."""
+
+    column: str
+    ranges: tuple[tuple[float, float], ...] = ()  # each from a start up to, but not including, a stop
+    values: tuple[Value, ...] = ()  # categories and special codes, and None for a missing value
+    other: bool = False  # whether the `other` bin had no labelled row
+    rows_out_of_range: float = 0.0  # the weighted training rows that this column makes `out_of_range`
 
 
 class Odds(Record, frozen=True):
@@ -48,7 +71,7 @@ class Odds(Record, frozen=True):
 
 
 class Baseline(Record, frozen=True):
-    """The margins of the rows that set the cutoffs, for a check to compare with."""
+    """The distribution of margins among the rows that set the cutoffs. A check compares a batch with it."""
 
     cuts: tuple[float, ...]  # each starts a band of `fair_margin`
     rows: tuple[float, ...]  # weighted, by band: one more than the cuts
@@ -57,15 +80,17 @@ class Baseline(Record, frozen=True):
 
 
 class Fitted(Record, frozen=True):
+    """Everything that a model file holds."""
+
     rule: Rule
     settings: Settings
     target: Target | None
     privileged: int | None  # the group that is the paper's S=1
     groups: tuple[GroupFit, ...]  # empty if a blind model was recalibrated on a table without them
     bin_rows: tuple[tuple[tuple[float, ...], ...], ...]  # training rows by feature, group and bin
-    source: str
-    rows: int  # those that set the cutoffs, unweighted
-    unlabelled: int = 0
+    source: str  # the name of the table that set the cutoffs
+    rows: int  # the number of rows that set the cutoffs, unweighted
+    unlabelled: int = 0  # the number of training rows with no label
     inferred: tuple[str, ...] = ()  # the roles that the caller did not name
     left_out: tuple[tuple[str, str], ...] = ()  # column and reason
     notes: tuple[Note, ...] = ()
@@ -78,6 +103,8 @@ class Fitted(Record, frozen=True):
     bin_labels: tuple[tuple[tuple[float, float], ...], ...] = ()  # unfavorable and favorable rows by feature and bin
     odds: tuple[Odds, ...] = ()  # by card; none for an outside score
     baseline: Baseline | None = None
+    # A model of format version 1 or 2 lacks the following.
+    no_evidence: tuple[NoEvidence, ...] = ()  # only for the columns that have such values
 
     @property
     def rate(self) -> Fraction:

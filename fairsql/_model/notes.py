@@ -1,4 +1,4 @@
-"""What a result tells its reader besides figures."""
+"""The notes and warnings that come with a result."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,9 @@ from fairsql._model.columns import Record
 
 
 class Note(Record, frozen=True):
-    kind: str  # what code goes by, since the text is free to change
+    """A remark on a result. It is a warning if the user should act on it."""
+
+    kind: str  # code tells notes apart by this, since their text may be reworded
     text: str
     warning: bool = False
 
@@ -16,4 +18,5 @@ def warning(kind: str, text: str) -> Note:
 
 
 def texts(notes: Iterable[Note], *, warnings: bool) -> list[str]:
+    """Return the text of either the warnings or the other notes."""
     return [note.text for note in notes if note.warning == warnings]

@@ -11,13 +11,15 @@ MAX_FEATURES = 500
 
 
 class Target(Record, frozen=True):
+    """The label column and its two values."""
+
     column: Column
     unfavorable: str | float
     favorable: str | float
 
     @property
     def bins(self) -> Categories:
-        """Bin 1 is the favorable label."""
+        """The labels as bins: 0 is the unfavorable one, and 1 the favorable one."""
         return Categories(self.column, (self.unfavorable, self.favorable))
 
 
@@ -25,7 +27,7 @@ class Groups(Record, frozen=True):
     """The combinations of sensitive values that are present, each value in its commonest spelling."""
 
     columns: tuple[Column, ...]
-    members: tuple[tuple[Value, ...], ...]
+    members: tuple[tuple[Value, ...], ...]  # for each group, its value in each column
 
     def __len__(self) -> int:
         return len(self.members)
@@ -35,17 +37,19 @@ class Groups(Record, frozen=True):
         return tuple(column.name for column in self.columns)
 
     def native(self, group: int) -> tuple[Native, ...]:
-        return tuple(c.native(v) for c, v in zip(self.columns, self.members[group], strict=True))
+        """Return a group's values as the user knows them."""
+        return tuple(column.native(value) for column, value in zip(self.columns, self.members[group], strict=True))
 
     def show(self, group: int) -> str:
-        return " / ".join(c.show(v) for c, v in zip(self.columns, self.members[group], strict=True))
+        """Return a group's name, such as "Female / Black"."""
+        return " / ".join(column.show(value) for column, value in zip(self.columns, self.members[group], strict=True))
 
     def bins(self, position: int) -> Categories:
-        """The values of one sensitive column."""
+        """Return the values of the sensitive column at this position, as bins."""
         values = dict.fromkeys(member[position] for member in self.members)
         return Categories(self.columns[position], tuple(values))
 
     def membership(self, position: int) -> Floats:
-        """By group and value of one sensitive column, in the order of `bins`: 1 where the group has that value."""
+        """Return a matrix of groups by the `bins` of one sensitive column, with 1 where the group has that value."""
         values = self.bins(position).values
         return np.array([[member[position] == value for value in values] for member in self.members], dtype=float)

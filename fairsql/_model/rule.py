@@ -5,36 +5,42 @@ import json
 
 from fairsql._model.bins import Bins, Ranges
 from fairsql._model.columns import Column, Record, key_of, key_order
+from fairsql._model.floats import Aliases
 from fairsql._model.roles import Groups
 
-POINTS_PER_NAT = 1000
+POINTS_PER_NAT = 1000  # points are log-odds in thousandths
 TIE_HASH_DIGITS = 13  # hexadecimal digits of MD5: 52 bits, which a DOUBLE holds exactly
 
 Points = tuple[tuple[int, ...], ...]  # by feature, then by bin
 
 
 class Cut(Record, frozen=True):
-    """Selects scores of `cutoff` or more; with `tie`, a score on it needs a key hash of `tie` or more."""
+    """A decision threshold. Scores above `cutoff` are selected; one on it is, if its key's hash is `tie` or more."""
 
     cutoff: float
     tie: int = 0
 
 
 class Card(Record, frozen=True):
+    """The points and the cutoff for one group, or for everybody."""
+
     points: Points
     cut: Cut
     offset: int = 0  # the points of the group itself, under method="nb"
-    pooled: bool = False
+    pooled: bool = False  # whether the group was too small for a cutoff of its own
 
 
 class Rule(Record, frozen=True):
+    """All that is needed to decide on a row."""
+
     features: tuple[Bins, ...]
     groups: Groups
     cards: tuple[Card, ...]  # one per group, or a single one when `blind`
     blind: bool = False  # scoring does not read the sensitive columns
     score: Column | None = None  # another model's score, in place of points
-    tie_break: Column | None = None
+    tie_break: Column | None = None  # the key whose hash orders the rows on a cutoff
     lower_is_better: bool = False  # the score is negated when it is read, and the cutoffs are of that negative
+    score_aliases: Aliases = ()  # of the cutoffs on `score`
 
     def card_of(self, group: int) -> Card:
         return self.cards[0 if self.blind else group]
@@ -48,11 +54,12 @@ class Rule(Record, frozen=True):
 
     @property
     def id(self) -> str:
-        """A hash of what decides, blind to spellings and to the order of columns and bins.
+        """A hash of everything that decides. The spelling of values and the order of features do not affect it.
 
-        Stored models keep their id in every release, so this form is frozen.
+        Stored models keep their id in every release, so the form that is hashed must never change. A field that a
+        later format adds is hashed only where it is used.
         """
-        features = sorted(_canonical_feature(bins, self.cards, i) for i, bins in enumerate(self.features))
+        features = sorted(_canonical_feature(bins, self.cards, index) for index, bins in enumerate(self.features))
         members = [[key_of(value) for value in member] for member in self.groups.members]
         canonical: list[object] = [
             features,
@@ -61,26 +68,29 @@ class Rule(Record, frozen=True):
             self.score and self.score.name,
             self.tie_break and self.tie_break.name,
         ]
-        # What later versions added counts only where it is used, which leaves the earlier ids as they were.
         if not self.blind and any(column.bands for column in self.groups.columns):
             canonical.append(["bands", [column.bands for column in self.groups.columns]])
         if self.lower_is_better:
             canonical.append(["lower_is_better"])
+        if self.score_aliases:
+            canonical.append(["score_aliases", sorted(self.score_aliases)])
         return hashlib.sha256(json.dumps(canonical).encode()).hexdigest()[:16]
 
 
 def _canonical_feature(bins: Bins, cards: tuple[Card, ...], feature: int) -> list[object]:
-    order = list(range(bins.size))
+    """Return a feature's name, bins and points in the form that the id hashes, in which categories are sorted."""
     if isinstance(bins, Ranges):
+        bin_order = list(range(bins.size))
         shape: list[object] = ["ranges", bins.cuts, bins.missing]
         if bins.special or bins.cuts_start_bins:
             shape += [bins.special, bins.cuts_start_bins]
     else:
-        listed, keys, places = (
-            sorted(range(len(bins.values)), key=lambda i: key_order(bins.values[i])),
-            bins.keys,
-            bins.places,
-        )
-        order = [places[i] for i in listed] + order[-1:] * bins.other
-        shape = ["categories", [keys[i] for i in listed], bins.other]
-    return [bins.column.name, shape, [[card.points[feature][i] for i in order] for card in cards]]
+        pairs = sorted(zip(bins.keys, bins.bin_indexes, strict=True), key=lambda pair: key_order(pair[0]))
+        bin_order = [index for _, index in pairs]
+        if bins.other:
+            bin_order.append(bins.size - 1)
+        shape = ["categories", [key for key, _ in pairs], bins.other]
+    if bins.aliases:
+        shape.append(["aliases", sorted(bins.aliases)])
+    points = [[card.points[feature][index] for index in bin_order] for card in cards]
+    return [bins.column.name, shape, points]

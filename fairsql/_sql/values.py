@@ -90,7 +90,6 @@ class Values:
         value = self.value(bins.column)
         missing_output = _missing_output(bins, outputs)
         other_output = outputs[-1] if bins.other else None
-        value_outputs = [outputs[index] for index in bins.places]
         fallback: Expr | None = None
         if bins.column.kind == "text":
             # Trimming and folding case are slow, so they run only on values that are not in their usual spelling.
@@ -98,12 +97,12 @@ class Values:
             unlisted = None if other_output is None else s.node(other_output)
             if bins.other and missing_output is None:
                 unlisted = s.case([(s.ne(self.dialect.trim(value), s.string("")), other_output)])
-            fallback = self.dialect.match(self.key(value), keys, value_outputs, unlisted)
+            key_outputs = [outputs[index] for index in bins.bin_indexes]
+            fallback = self.dialect.match(self.key(value), keys, key_outputs, unlisted)
         elif missing_output is not None or other_output is not None:
             fallback = s.case([(self.dialect.is_missing(value), missing_output)], other_output)
-        present = [i for i, known in enumerate(bins.values) if known is not None]
-        spellings = [self.literal(bins.values[i]) for i in present]
-        return self.dialect.match(value, spellings, [value_outputs[i] for i in present], fallback)
+        present = {known: outputs[index] for known, index in bins.bin_by_value.items() if known is not None}
+        return self.dialect.match(value, [self.literal(known) for known in present], list(present.values()), fallback)
 
     def _range_lookup(self, bins: Ranges, outputs: Sequence[int]) -> Expr:
         below = [(self._below(bins, limit), outputs[i]) for i, limit in enumerate(bins.limits)]
@@ -113,7 +112,7 @@ class Values:
     def _missing_and_special(self, bins: Ranges, outputs: Sequence[int]) -> list[tuple[Expr, int | None]]:
         """The CASE branches for a missing value and for the special codes, which must come before any cut."""
         value = self.value(bins.column)
-        codes = [(s.eq(value, self.dialect.double(code)), outputs[bins.bin_of(code)]) for code in bins.special]
+        codes = [(s.eq(value, self.dialect.double(code)), outputs[index]) for code, index in bins.bin_by_code.items()]
         return [(self.dialect.is_missing(value), _missing_output(bins, outputs)), *codes]
 
     def _below(self, bins: Ranges, limit: float) -> Expr:
@@ -138,11 +137,12 @@ class Values:
                 return self.lookup(bins, outputs)
             return s.case(self._missing_and_special(bins, outputs), self._binary_search(bins, bins.limits, outputs))
         if isinstance(bins, Ranges):
-            known: dict[Value, int] = {value: outputs[bins.bin_of(value)] for value in bins.common}
+            indexes = bins.bins_of(list(bins.common))
+            known: dict[Value, int] = {value: outputs[index] for value, index in zip(bins.common, indexes, strict=True)}
             if bins.missing:
                 known[None] = outputs[-1]
         else:
-            known = {value: outputs[index] for value, index in zip(bins.values, bins.places, strict=True)}
+            known = {value: outputs[index] for value, index in bins.bin_by_value.items()}
         options = [self.literal(value) for value in known]
         return self.dialect.match(self._value_to_match(bins.column, [*known]), options, list(known.values()), None)
 

@@ -19,11 +19,11 @@ MAX_BYTES = 256 * 2**20
 
 # JSON has no infinity, and a string could be a category.
 _INFINITIES = {math.inf: {"infinity": 1}, -math.inf: {"infinity": -1}}
-_LINE = 100
-_LARGE = 4 * 2**20  # bytes
+_LONGEST_LINE = 100
+_LARGE_BYTES = 4 * 2**20
 
 
-# Each version's fields, and how to get them from those of the version before.
+# Each version's schema, and the function that upgrades a model from the version before.
 _VERSIONS: dict[int, tuple[type[v1.Part], Callable[[Any], Any]]] = {
     1: (v1.Model, dict),
     2: (v2.Model, v2.upgrade),
@@ -45,7 +45,7 @@ class _Body(msgspec.Struct):
 
 
 class _Outline(msgspec.Struct):
-    """What every version has. Reading it passes over all else, without building it."""
+    """The fields that every version has. Decoding it skips all others without building them in memory."""
 
     format: str
     version: int
@@ -54,12 +54,14 @@ class _Outline(msgspec.Struct):
 
 
 class _Heading(msgspec.Struct):
+    """The fields that say whether a document is a model that this release can read."""
+
     format: str
     version: int = 0
 
 
 def encode(fitted: Fitted, *, readable: bool = True) -> str:
-    """Indented UTF-8 when `readable`, and otherwise one line of ASCII."""
+    """Return the model as JSON: indented UTF-8 if `readable`, and otherwise one line of ASCII."""
     model = _without_infinities(msgspec.to_builtins(fitted))
     document = {"format": FORMAT, "version": VERSION, "id": fitted.rule.id, "checksum": checksum(model), "model": model}
     text = _indented(document, "") + "\n" if readable else json.dumps(document, separators=(",", ":"))
@@ -69,7 +71,7 @@ def encode(fitted: Fitted, *, readable: bool = True) -> str:
 
 
 def decode(data: bytes, origin: str) -> Fitted:
-    """`origin` names the data in messages."""
+    """Read and validate a model of any format version. Error messages call the data `origin`."""
 
     def damaged(problem: object) -> FairSQLError:
         return FairSQLError(f"{origin} is damaged: {problem}. Restore it from a copy, or fit again.")
@@ -77,7 +79,8 @@ def decode(data: bytes, origin: str) -> Fitted:
     if len(data) > MAX_BYTES:
         raise FairSQLError(f"{origin} is too large: a fairsql model takes at most {MAX_BYTES >> 20} MiB.")
     try:
-        parsed = (len(data) > _LARGE and _if_no_model(data)) or json.loads(data, object_pairs_hook=_without_repeats)
+        heading = _heading_if_not_a_model(data) if len(data) > _LARGE_BYTES else None
+        parsed = heading or json.loads(data, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise FairSQLError(f"{origin} is cut off, damaged or not a model: it is not valid JSON ({error}).") from None
     if not isinstance(parsed, dict) or parsed.get("format") != FORMAT:
@@ -103,8 +106,11 @@ def decode(data: bytes, origin: str) -> Fitted:
     return fitted
 
 
-def _if_no_model(data: bytes) -> dict[str, Any] | None:
-    """Just enough of a document to refuse it by, since parsing all of it takes ten times its size in memory."""
+def _heading_if_not_a_model(data: bytes) -> dict[str, Any] | None:
+    """Return the format and version of a document that is clearly no model, or None if it may be one.
+
+    That is enough to refuse it, and parsing all of it would take ten times its size in memory.
+    """
     encoding = json.detect_encoding(data)
     text = data if encoding == "utf-8" else data.decode(encoding)
     try:
@@ -119,23 +125,27 @@ def _if_no_model(data: bytes) -> dict[str, Any] | None:
 
 
 def _upgraded(model: dict[str, Any], version: int) -> Fitted:
-    model = msgspec.to_builtins(msgspec.convert(model, _VERSIONS[version][0]))
+    """Check a model against its own version's schema, then upgrade it one version at a time."""
+    schema, _ = _VERSIONS[version]
+    model = msgspec.to_builtins(msgspec.convert(model, schema))
     for later in range(version + 1, VERSION + 1):
-        model = _VERSIONS[later][1](model)
+        _, upgrade = _VERSIONS[later]
+        model = upgrade(model)
     return msgspec.convert(model, Fitted)
 
 
 def checksum(model: object) -> str:
-    """Over the JSON as parsed, so neither its layout nor a field that a later release adds can change it."""
+    """Hash the JSON as it was parsed, so that neither its layout nor a later release's new fields change the sum."""
     canonical = json.dumps(model, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
     return f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     # With a key given twice, a reviewer could read one value while the model used the other.
-    if len(found := dict(pairs)) < len(pairs):
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
         raise ValueError("a key is repeated")
-    return found
+    return fields
 
 
 def _without_infinities(value: Any) -> Any:
@@ -157,13 +167,17 @@ def _with_infinities(value: Any) -> Any:
 
 
 def _indented(value: Any, margin: str) -> str:
-    """An array of plain values, or a short object of them, takes one line."""
-    parts = [*value.values()] if isinstance(value, dict) else value if isinstance(value, list) else []
-    if not any(isinstance(part, dict | list) for part in parts):
+    """Write indented JSON, in which an array of plain values, or a short object of them, takes one line."""
+    if not isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False)
+    items = value.values() if isinstance(value, dict) else value
+    if not any(isinstance(item, dict | list) for item in items):
         line = json.dumps(value, ensure_ascii=False)
-        if not isinstance(value, dict) or len(line) <= _LINE:
+        if isinstance(value, list) or len(line) <= _LONGEST_LINE:
             return line
     inner = margin + "  "
-    keys, ends = ([f'"{key}": ' for key in value], "{}") if isinstance(value, dict) else ([""] * len(parts), "[]")
-    lines = ",\n".join(inner + key + _indented(part, inner) for key, part in zip(keys, parts, strict=True))
-    return f"{ends[0]}\n{lines}\n{margin}{ends[1]}"
+    if isinstance(value, dict):
+        lines = ",\n".join(f'{inner}"{key}": {_indented(item, inner)}' for key, item in value.items())
+        return f"{{\n{lines}\n{margin}}}"
+    lines = ",\n".join(inner + _indented(item, inner) for item in value)
+    return f"[\n{lines}\n{margin}]"

@@ -1,65 +1,85 @@
-"""What a model's types cannot say: that its parts fit together."""
+"""Check that a loaded model is consistent, in the ways that its schema cannot."""
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, pairwise
 
 from fairsql._model.bins import Bins, Ranges
 from fairsql._model.columns import LARGEST_CUT, Column, Value, key_of
 from fairsql._model.fitted import Fitted
+from fairsql._model.floats import Aliases
 from fairsql._model.roles import MAX_FEATURES, MAX_GROUPS, Groups
 from fairsql._model.rule import TIE_HASH_DIGITS, Card, Rule
 
 _MOST_POINTS = 2**31 - 1  # engines add points as 32-bit integers
 _MOST_ROWS = 2**63 - 1
 
-# Whether something holds, and what must hold. Each check may rely on the ones before it.
+# Pairs of whether a requirement holds, and its wording. They are evaluated lazily, so each may rely on those before it.
 Checks = Iterator[tuple[bool, str]]
 
 
 def first_flaw(fitted: Fitted) -> str | None:
-    return next((demand for holds, demand in _model(fitted) if not holds), None)
+    """Return the first requirement that the model does not meet, or None if it is sound."""
+    checks = chain(_rule(fitted.rule), _settings(fitted), _counts(fitted), _facts(fitted), _no_evidence(fitted))
+    return next((requirement for holds, requirement in checks if not holds), None)
 
 
-def _model(fitted: Fitted) -> Checks:
-    rule, settings, target = fitted.rule, fitted.settings, fitted.target
-    yield from _rule(rule)
-    groups = len(rule.groups)
-    yield (settings.method == "calibrate") == bool(rule.score), "a score column goes with the method 'calibrate'"
-    part, whole = settings.rate
-    yield 0 <= part <= whole and whole > 0, "the rate must be from 0 to 1"
+def _settings(fitted: Fitted) -> Checks:
+    settings = fitted.settings
+    is_calibrated = settings.method == "calibrate"
+    yield is_calibrated == bool(fitted.rule.score), "a score column goes with the method 'calibrate'"
+    numerator, denominator = settings.rate
+    yield 0 <= numerator <= denominator and denominator > 0, "the rate must be from 0 to 1"
     yield settings.tolerance is None or 0 <= settings.tolerance <= 1, "the tolerance must be from 0 to 1"
-    if target:
-        yield from _values(target.column, target.bins.values)
-    yield fitted.privileged is None or 0 <= fitted.privileged < groups, "the privileged group must be one of the groups"
+    if fitted.target:
+        yield from _values(fitted.target.column, fitted.target.bins.values)
+    if fitted.privileged is not None:
+        yield 0 <= fitted.privileged < len(fitted.rule.groups), "the privileged group must be one of the groups"
+
+
+def _counts(fitted: Fitted) -> Checks:
+    rule = fitted.rule
+    groups = len(rule.groups)
     yield _are_counts([fitted.rows, fitted.unlabelled, fitted.unscored]), "row counts must be 0 or more"
     yield len(fitted.groups) == groups or (rule.blind and not fitted.groups), "each group must have its counts"
     yield len(fitted.trained_groups) in (0, groups), "each group must have its counts from the fit"
     for fit in (*fitted.groups, *fitted.trained_groups):
-        parts = [fit.selected, fit.favorable or 0, fit.labelled or 0]
-        yield _are_counts([fit.rows, *parts]) and max(parts) <= fit.rows, "a group's counts must be within its rows"
+        subsets = [fit.selected, fit.favorable or 0, fit.labelled or 0]
+        yield _are_counts([fit.rows, *subsets]) and max(subsets) <= fit.rows, "a group's counts must be within its rows"
     yield len(fitted.bin_rows) == len(rule.features), "each feature must have its training counts"
     for bins, by_group in zip(rule.features, fitted.bin_rows, strict=True):
-        shaped = [len(rows) for rows in by_group] == [bins.size] * groups
-        counted = all(_are_counts(rows) and sum(rows) > 0 for rows in by_group)
-        yield shaped and counted, f"{bins.column.name!r} must have training counts for each group and bin"
-    yield from _facts(fitted)
+        right_shape = [len(rows) for rows in by_group] == [bins.size] * groups
+        has_rows = all(_are_counts(rows) and sum(rows) > 0 for rows in by_group)
+        yield right_shape and has_rows, f"{bins.column.name!r} must have training counts for each group and bin"
 
 
 def _facts(fitted: Fitted) -> Checks:
+    """Check what format version 2 added. A model of version 1 has none of it."""
     rule = fitted.rule
-    shaped = [*map(len, fitted.bin_labels)] in ([], [bins.size for bins in rule.features])
-    counted = all(_are_counts(pair) for by_bin in fitted.bin_labels for pair in by_bin)
-    yield shaped and counted, "each bin must have its label counts"
-    finite = all(math.isfinite(odds.slope + odds.intercept) for odds in fitted.odds)
-    yield finite and len(fitted.odds) in (0, len(rule.cards)), "each card must have finite odds"
+    right_shape = [len(by_bin) for by_bin in fitted.bin_labels] in ([], [bins.size for bins in rule.features])
+    are_counts = all(_are_counts(pair) for by_bin in fitted.bin_labels for pair in by_bin)
+    yield right_shape and are_counts, "each bin must have its label counts"
+    are_finite = all(math.isfinite(odds.slope + odds.intercept) for odds in fitted.odds)
+    yield are_finite and len(fitted.odds) in (0, len(rule.cards)), "each card must have finite odds"
     if baseline := fitted.baseline:
-        banded = len(baseline.rows) == len(baseline.cuts) + 1 and all(a < b for a, b in pairwise(baseline.cuts))
-        yield banded and _are_counts(baseline.rows), "the baseline must have rows for each of its rising bands"
+        has_bands = len(baseline.rows) == len(baseline.cuts) + 1 and _rise(baseline.cuts)
+        yield has_bands and _are_counts(baseline.rows), "the baseline must have rows for each of its rising bands"
     numeric = {column.name for column in rule.columns if column.family == "number"}
     for span in fitted.spans or ():
-        ordered = -math.inf < span.low <= span.high < math.inf
-        yield ordered and span.column in numeric, "a span must be a finite range of a numeric column"
+        is_finite = -math.inf < span.low <= span.high < math.inf and 0 <= span.slack < math.inf
+        yield is_finite and span.column in numeric, "a span must be a finite range of a numeric column"
+
+
+def _no_evidence(fitted: Fitted) -> Checks:
+    rule = fitted.rule
+    columns = {bins.column.name: bins.column for bins in rule.features}
+    if rule.score:
+        columns[rule.score.name] = rule.score
+    for lacking in fitted.no_evidence:
+        yield lacking.column in columns, "values without evidence must be those of a feature or of the score"
+        yield from _values(columns[lacking.column], lacking.values)
+        yield all(start < stop for start, stop in lacking.ranges), "a range without evidence must start before it stops"
+        yield _are_counts([lacking.rows_out_of_range]), "row counts must be 0 or more"
 
 
 def _rule(rule: Rule) -> Checks:
@@ -82,6 +102,7 @@ def _rule(rule: Rule) -> Checks:
     yield len(rule.cards) == (1 if rule.blind else len(rule.groups)), "there must be a card per group, or one if blind"
     for card in rule.cards:
         yield from _card(rule, card)
+    yield from _aliases(rule.score_aliases, [card.cut.cutoff for card in rule.cards] if rule.score else [])
 
 
 def _groups(groups: Groups) -> Checks:
@@ -91,8 +112,9 @@ def _groups(groups: Groups) -> Checks:
     for position, column in enumerate(groups.columns):
         yield from _values(column, groups.bins(position).values)
         if column.bands:
-            numbers = {*groups.bins(position).values} <= {None, *range(len(column.bands) + 1)}
-            yield column.kind != "text" and _rise(column.bands) and numbers, f"{column.name!r} must fit its bands"
+            has_bands = column.kind != "text" and _rise_within_limits(column.bands)
+            are_band_numbers = {*groups.bins(position).values} <= {None, *range(len(column.bands) + 1)}
+            yield has_bands and are_band_numbers, f"{column.name!r} must fit its bands"
 
 
 def _bins(bins: Bins) -> Checks:
@@ -100,24 +122,32 @@ def _bins(bins: Bins) -> Checks:
     if isinstance(bins, Ranges):
         yield from _values(bins.column, ())
         yield bins.column.kind != "text", f"{name!r} is text, so it cannot have cuts"
-        yield all(a < b for a, b in pairwise(bins.cuts)), f"the cuts of {name!r} must rise"
-        yield not bins.cuts_start_bins or _rise(bins.cuts), f"the cuts of {name!r} must be in range"
-        yield _rise(bins.special), f"the special codes of {name!r} must rise"
+        yield _rise(bins.cuts), f"the cuts of {name!r} must rise"
+        yield not bins.cuts_start_bins or _rise_within_limits(bins.cuts), f"the cuts of {name!r} must be in range"
+        yield _rise_within_limits(bins.special), f"the special codes of {name!r} must rise"
+        yield from _aliases(bins.aliases, bins.special + bins.cuts)
     else:
         yield from _values(bins.column, bins.values)
-        numbered = len(bins.places) == len(bins.values) and {*bins.places} == {*range(bins.size - bins.other)}
-        yield numbered, f"each value of {name!r} must have a bin"
+        yield from _aliases(bins.aliases, bins.values)
+        are_consecutive = set(bins.bin_indexes) == set(range(bins.size - bins.other))
+        yield len(bins.bin_indexes) == len(bins.values) and are_consecutive, f"each value of {name!r} must have a bin"
         yield bins.size > 0, f"{name!r} must have a bin"
+
+
+def _aliases(aliases: Aliases, known: Collection[Value]) -> Checks:
+    for alias, number in aliases:
+        is_close = math.isclose(alias, number, rel_tol=1e-6, abs_tol=1e-38)
+        yield is_close and number in known, "an alias must be a rounding of a number that the model uses"
 
 
 def _card(rule: Rule, card: Card) -> Checks:
     yield [*map(len, card.points)] == [bins.size for bins in rule.features], "a card must have points for each bin"
-    reach = abs(card.offset) + sum(max(map(abs, points)) for points in card.points)
-    yield reach <= _MOST_POINTS, "a card's points must add up within 32 bits"
-    cutoff, tie = card.cut.cutoff, card.cut.tie
-    whole = abs(cutoff) <= _MOST_POINTS and cutoff.is_integer()
-    yield whole or bool(rule.score), "a cutoff must be a whole number of points"
-    yield 0 <= tie <= (16**TIE_HASH_DIGITS if rule.tie_break else 0), "a tie must be within the hash of a tie_break"
+    largest_total = abs(card.offset) + sum(max(map(abs, points)) for points in card.points)
+    yield largest_total <= _MOST_POINTS, "a card's points must add up within 32 bits"
+    is_whole = abs(card.cut.cutoff) <= _MOST_POINTS and card.cut.cutoff.is_integer()
+    yield is_whole or bool(rule.score), "a cutoff must be a whole number of points"
+    largest_tie = 16**TIE_HASH_DIGITS if rule.tie_break else 0
+    yield 0 <= card.cut.tie <= largest_tie, "a tie must be within the hash of a tie_break"
     yield not (rule.blind and (card.pooled or card.offset)), "a blind card cannot depend on the group"
 
 
@@ -139,8 +169,12 @@ def _fits(column: Column, value: str | float) -> bool:
     return column.kind != "text" and not math.isnan(value)
 
 
-def _rise(cuts: tuple[float, ...]) -> bool:
-    return all(a < b for a, b in pairwise((-LARGEST_CUT, *cuts, LARGEST_CUT)))
+def _rise(numbers: tuple[float, ...]) -> bool:
+    return all(lower < higher for lower, higher in pairwise(numbers))
+
+
+def _rise_within_limits(cuts: tuple[float, ...]) -> bool:
+    return _rise((-LARGEST_CUT, *cuts, LARGEST_CUT))
 
 
 def _are_counts(values: Iterable[float]) -> bool:

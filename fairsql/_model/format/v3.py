@@ -7,27 +7,45 @@ version decides as it always did, and a field of the same name in the record tha
 from typing import Any
 
 from fairsql._model.format import v2
+from fairsql._model.format.v1 import Part, Value
+
+Aliases = list[tuple[float, float]]
 
 
 class Categories(v2.Categories, tag="categories"):
-    pass
+    aliases: Aliases = []
 
 
 class Ranges(v2.Ranges, tag="ranges"):
-    pass
+    aliases: Aliases = []
 
 
 class Rule(v2.Rule):
     features: list[Categories | Ranges]  # type: ignore[assignment]
+    score_aliases: Aliases = []
 
 
 class Settings(v2.Settings):
     pass
 
 
+class Span(v2.Span):
+    slack: float = 0.0
+
+
+class NoEvidence(Part):
+    column: str
+    ranges: list[tuple[float, float]] = []
+    values: list[Value] = []
+    other: bool = False
+    rows_out_of_range: float = 0.0
+
+
 class Model(v2.Model):
     rule: Rule
     settings: Settings
+    spans: list[Span] | None = None  # type: ignore[assignment]
+    no_evidence: list[NoEvidence] = []
 
 
 def upgrade(model: dict[str, Any]) -> dict[str, Any]:
