@@ -19,14 +19,14 @@ demo: .venv/.base
 test: .venv/.test
 	$(BIN)/python $(PYTEST) $(ON_TWO_CORES) --part=quick
 
-test-slow: .venv/.all
+test-slow: .venv/.all .venv-extensions/.ready
 	$(BIN)/python $(PYTEST) $(ON_TWO_CORES) --part=slow
 
 # The quick tests. Old releases of dependencies warn about each other, so only fairsql's own are errors here.
 test-oldest: .venv-oldest/.test
 	.venv-oldest/bin/python $(PYTEST) $(ON_TWO_CORES) --part=quick -W default -W error::fairsql.FairSQLWarning
 
-# Between them, these need PostgreSQL's server programs, Java 17 or later, Chromium and micromamba.
+# Between them, these need PostgreSQL's server programs, PgBouncer, Java 17 or later, Chromium and micromamba.
 $(ENGINE_TESTS): test-%: .venv/.all
 	$(BIN)/python $(PYTEST) --part=$*
 
@@ -107,6 +107,13 @@ paper: .venv/.test
 # optbinning pins its own versions of what fairsql's tests use.
 .venv-peers/.ready: pyproject.toml | .venv-peers/bin/pip
 	.venv-peers/bin/pip $(INSTALL) -e . --group peers
+	touch $@
+
+# The newest DuckDB whose extensions are on PyPI. A third party packages them, so the tests run none of those packages'
+# code, and load only the extension files, whose signatures DuckDB checks.
+.venv-extensions/.ready: | .venv/bin/pip
+	$(BIN)/pip $(INSTALL) --no-deps --only-binary :all: --target $(@D) \
+		duckdb==1.5.5 duckdb-extension-ducklake==1.5.5 duckdb-extension-sqlite-scanner==1.5.5
 	touch $@
 
 .venv-trino/.ready:

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.paths import ROOT
 
-pytestmark = pytest.mark.engines
+pytestmark = pytest.mark.slow
 
 
 def test_publishing_to_attached_databases():

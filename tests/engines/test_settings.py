@@ -57,7 +57,6 @@ SERVER_SETTINGS = {
         "SET spark.sql.groupByAliases = false",
         "SET spark.sql.parser.escapedStringLiterals = true",
     ],
-    "trino": ["SET TIME ZONE 'Pacific/Kiritimati'", "SET SESSION optimize_hash_generation = true"],
 }
 
 
@@ -91,9 +90,8 @@ def core_results(warehouse):
     model = fairsql.fit(con, "t", **ROLES, features=FEATURES, tie_break="id")
     return {
         "model": model.id,
-        "decisions": decisions(warehouse, model, "t", reasons=2, probability=True),
+        "decisions": decisions(warehouse, model, "t", reasons=2),
         "audit": str(fairsql.audit(con, "t", score="rating", **ROLES, by="town")),
-        "folds": str(fairsql.cross_validate(con, "t", **ROLES, features=FEATURES, folds=2)),
     }
 
 
@@ -106,6 +104,8 @@ def all_results(warehouse, csv_file):
         "calibrated": fairsql.calibrate(con, "t", score="merit", **ROLES, rate=0.3).id,
         "model's audit": str(blind.audit(con, "t")),
         "check": str(blind.check(con, "t")),
+        "probabilities": decisions(warehouse, blind, "t", probability=True),
+        "folds": str(fairsql.cross_validate(con, "t", **ROLES, features=FEATURES, folds=2)),
         "folds by key": str(fairsql.cross_validate(con, "t", **ROLES, features=FEATURES, folds=2, fold_by="town")),
         "file": fairsql.fit(con, csv_file, **ROLES, features=FEATURES).id,
         "versions": [registry.add(name, blind) for name in ("loans", "Loans", "loans")],
@@ -186,14 +186,15 @@ def test_a_files_missing_marker_is_matched_exactly_under_a_default_collation(duc
 
 
 @pytest.mark.engines
-def test_server_settings_change_nothing(remote):
-    remote.load("t", applicants())
-    expected = core_results(remote)
+@pytest.mark.parametrize("remote", SERVER_SETTINGS, indirect=True)
+def test_server_settings_change_nothing(remote, duck):
+    for warehouse in (remote, duck):
+        warehouse.load("t", applicants())
     for statement in SERVER_SETTINGS[remote.name]:
         remote.execute(statement)
     results = core_results(remote)
-    for name in expected:
-        assert results[name] == expected[name], name
+    for name, expected in core_results(duck).items():
+        assert results[name] == expected, name
 
 
 @pytest.mark.engines

@@ -68,9 +68,9 @@ class TrinoPublisher(SwappingPublisher):
         return Relation(parts, "TABLE", comments[0] if comments else None)
 
     def _types(self, name: str, relation: Expr) -> dict[str, str]:
-        # A literal's type is as long as its text, and connectors round a timestamp's precision up.
+        # A literal's type is as long as its text, and connectors round the precision of times up.
         types = self.reader.describe_query(name, relation).types
-        return {column: re.sub(r"^(varchar|timestamp)\(\d+\)", r"\1", type_) for column, type_ in types.items()}
+        return {column: re.sub(r"^(varchar|timestamp|time)\(\d+\)", r"\1", type_) for column, type_ in types.items()}
 
     def _storable(self, name: str, query: Select, table: exp.Table) -> Select:
         # Text of any length lets a later batch with a longer label or reason be appended.
