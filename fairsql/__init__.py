@@ -1,4 +1,17 @@
-"""Fair decisions on database tables: trained with GROUP BY, scored with plain SQL."""
+"""Fair decisions on database tables: trained with GROUP BY, scored with plain SQL.
+
+`fit` trains a `Model`, and `calibrate` sets cutoffs over another model's score. `audit` measures any system's
+decisions. `cross_validate`, `compare` and `alternatives` judge models on held-out rows. Each has its own `help()`.
+
+Example:
+    >>> import duckdb, fairsql
+    >>> con = duckdb.connect()
+    >>> fairsql.load_example(con, "adult")
+    >>> model = fairsql.fit(con, "adult")
+    >>> model.create_view(con, "adult", "decisions")
+    >>> model.audit(con, "adult").four_fifths
+    'not below'
+"""
 
 import typing as _typing
 from importlib import import_module as _import_module
@@ -14,10 +27,10 @@ if _typing.TYPE_CHECKING:
         import_file,
         load_example,
     )
-    from fairsql._front.audit import Audit
-    from fairsql._front.check import Check
     from fairsql._front.model import Model
     from fairsql._front.registry import Registry
+    from fairsql._front.results.audit import Audit
+    from fairsql._front.results.check import Check
     from fairsql._model.errors import FairSQLError, FairSQLWarning, GateError
     from fairsql._sql.query import Query
 
@@ -41,7 +54,7 @@ __all__ = [
 ]
 
 # Each is imported on first use, so that the command line can answer Ctrl-C from its first moment.
-_HOMES = {
+_NAMES_BY_MODULE = {
     "_front.api": (
         "alternatives",
         "audit",
@@ -52,8 +65,8 @@ _HOMES = {
         "import_file",
         "load_example",
     ),
-    "_front.audit": ("Audit",),
-    "_front.check": ("Check",),
+    "_front.results.audit": ("Audit",),
+    "_front.results.check": ("Check",),
     "_front.model": ("Model",),
     "_front.registry": ("Registry",),
     "_model.errors": ("FairSQLError", "FairSQLWarning", "GateError"),
@@ -63,10 +76,11 @@ _HOMES = {
 if not _typing.TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
     def __getattr__(name: str) -> object:
-        for home, names in _HOMES.items():
+        for module, names in _NAMES_BY_MODULE.items():
             if name in names:
-                globals()[name] = found = getattr(_import_module(f"fairsql.{home}"), name)
-                return found
+                value = getattr(_import_module(f"fairsql.{module}"), name)
+                globals()[name] = value
+                return value
         raise AttributeError(f"module 'fairsql' has no attribute {name!r}")
 
 

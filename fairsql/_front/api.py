@@ -9,10 +9,11 @@ from fairsql._audit.options import AuditOptions
 from fairsql._engines import reader_for
 from fairsql._engines.duckdb.reader import DuckDBReader
 from fairsql._features.given_bins import SpecialArgument
-from fairsql._front.alternatives import Alternatives
-from fairsql._front.audit import Audit, Comparison
+from fairsql._front.docstrings import documented
 from fairsql._front.feedback import progress_bar, warn
 from fairsql._front.model import Model
+from fairsql._front.results.alternatives import Alternatives
+from fairsql._front.results.audit import Audit, Comparison
 from fairsql._jobs import alternatives as searching
 from fairsql._jobs import calibrate as calibrating
 from fairsql._jobs import cross_validate as validating
@@ -25,10 +26,12 @@ from fairsql._tables import importing
 from fairsql._tables.csv.options import FileOptions
 from fairsql._tables.source import PathArgument, TableArgument, open_source, open_to_learn, table_text
 
-_SCORE_GROUP_AND_LABEL = 3
+_COLUMNS_TO_CALIBRATE = 3  # a score, a group and a label
+_REPLACE_TABLE = "Replace an existing table of the same name."
 EXAMPLES = ("adult",)
 
 
+@documented(FitOptions)
 def fit(
     con: Any,
     table: TableArgument,
@@ -60,10 +63,19 @@ def fit(
     places: int | None = None,
     progress: bool | None = None,
 ) -> Model:
-    """Train a model inside the database. It changes nothing there, and only aggregates come back.
+    """Train a scorecard and its cutoffs inside the database, and return them as a `Model`.
 
-    Roles that are not named are inferred, and the printed model marks them. By default every group is
-    selected at the table's overall share of favorable labels.
+    By default every group is selected at the same rate: the table's overall share of favorable labels. That takes a
+    cutoff for each group; with `blind=True`, decisions never read the group. Roles that you do not name are inferred,
+    and the printed model marks them. Nothing is changed in the database, and only aggregates leave it.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> model = fairsql.fit(con, "adult", target="income", favorable=">50K", sensitive="sex")
+        >>> [round(rate, 2) for rate in model.groups["selection_rate"].to_pylist()]
+        [0.24, 0.24]
     """
     options = FitOptions.among(locals())
     with progress_bar(progress) as report, open_to_learn(con, table, options.columns_needed) as source:
@@ -72,6 +84,7 @@ def fit(
     return Model(fitted)
 
 
+@documented(calibrating.CalibrateOptions)
 def calibrate(
     con: Any,
     table: TableArgument,
@@ -94,17 +107,27 @@ def calibrate(
     places: int | None = None,
     progress: bool | None = None,
 ) -> Model:
-    """Set exact per-group cutoffs over another model's score column. Higher is more favorable, unless told.
+    """Set each group's cutoff over another model's score column, and return the cutoffs as a `Model`.
 
     With a numeric `rate` or `places`, no labels are needed.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> scored = fairsql.Query("SELECT *, age + hours_per_week / 7 AS p FROM adult")
+        >>> model = fairsql.calibrate(con, scored, score="p", sensitive="sex", rate=0.2)
+        >>> round(model.audit(con, scored).selection_rate, 2)
+        0.2
     """
     options = calibrating.CalibrateOptions.among(locals())
-    with progress_bar(progress) as report, open_to_learn(con, table, _SCORE_GROUP_AND_LABEL) as source:
+    with progress_bar(progress) as report, open_to_learn(con, table, _COLUMNS_TO_CALIBRATE) as source:
         fitted = calibrating.calibrate(source, options, report)
     warn(fitted.notes)
     return Model(fitted)
 
 
+@documented(validating.FoldOptions, FitOptions)
 def cross_validate(
     con: Any,
     table: TableArgument,
@@ -114,17 +137,27 @@ def cross_validate(
     fold_by: str | None = None,
     **fit_options: Any,
 ) -> Audit:
-    """Audit the pooled held-out decisions. `fold_by` names a key whose rows stay together, and is cheaper."""
-    parts = validating.FoldOptions.among(locals())
+    """Decide each row with a model fitted on the other folds, and return the `Audit` of those decisions.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> audit = fairsql.cross_validate(con, "adult", folds=3, rate=0.3)
+        >>> round(audit.selection_rate, 2)
+        0.3
+    """
+    folding = validating.FoldOptions.among(locals())
     progress = fit_options.pop("progress", None)
     options = FitOptions.exactly(fit_options)
     with progress_bar(progress) as report, open_to_learn(con, table, options.columns_needed) as source:
-        found, _ = validating.cross_validate(source, [options], parts, report)
-    (outcomes,) = found.values()
+        outcomes_by_method, _ = validating.cross_validate(source, [options], folding, report)
+    (outcomes,) = outcomes_by_method.values()
     warn(outcomes.notes)
     return Audit(outcomes)
 
 
+@documented(validating.CompareOptions, validating.FoldOptions, FitOptions, without=["method"])
 def compare(
     con: Any,
     table: TableArgument,
@@ -135,17 +168,29 @@ def compare(
     fold_by: str | None = None,
     **fit_options: Any,
 ) -> Mapping[str, Audit]:
-    """Cross-validate several methods on the same folds; by default the paper's six, where they suit the table."""
-    parts = validating.FoldOptions.among(locals())
+    """Cross-validate several methods on the same folds, and return a mapping of each method to its `Audit`.
+
+    Print the result to see the methods in one table. Each method gets those of the options that it uses.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> comparison = fairsql.compare(con, "adult", methods=["affnb", "nbns"], folds=2)
+        >>> comparison["nbns"].four_fifths
+        'below'
+    """
+    folding = validating.FoldOptions.among(locals())
     progress = fit_options.pop("progress", None)
-    each = validating.CompareOptions(methods=methods).each(fit_options)
-    with progress_bar(progress) as report, open_to_learn(con, table, each[0].columns_needed) as source:
-        found, skipped = validating.cross_validate(source, each, parts, report, skip=methods is None)
-    warn(note for outcomes in found.values() for note in outcomes.notes)
-    audits = {method: Audit(outcomes) for method, outcomes in found.items()}
+    options = validating.CompareOptions(methods=methods).each(fit_options)
+    with progress_bar(progress) as report, open_to_learn(con, table, options[0].columns_needed) as source:
+        outcomes_by_method, skipped = validating.cross_validate(source, options, folding, report, skip=methods is None)
+    warn(note for outcomes in outcomes_by_method.values() for note in outcomes.notes)
+    audits = {method: Audit(outcomes) for method, outcomes in outcomes_by_method.items()}
     return Comparison(f"Methods on {source.name}, held out in {folds} folds", audits, skipped)
 
 
+@documented(validating.FoldOptions, FitOptions, without=searching.SET_BY_THE_SEARCH)
 def alternatives(
     con: Any,
     table: TableArgument,
@@ -155,16 +200,31 @@ def alternatives(
     fold_by: str | None = None,
     **fit_options: Any,
 ) -> Alternatives:
-    """Search for less discriminatory models: the baseline, it without its main drivers, and blind models."""
-    parts = validating.FoldOptions.among(locals())
+    """Search for less discriminatory models that never read the group, and compare them on held-out rows.
+
+    The candidates are a baseline with no fairness constraint, the baseline without the features that drive its gap,
+    and blind models balanced to several impact ratios. The result has `candidates`, `model(name)` and `report(path)`.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> features = ["age", "education", "occupation"]
+        >>> search = fairsql.alternatives(con, "adult", target="income", features=features, folds=2)
+        >>> search.candidates["name"].to_pylist()[0]
+        'baseline'
+    """
+    folding = validating.FoldOptions.among(locals())
     progress = fit_options.pop("progress", None)
     options = searching.options_from(fit_options)
     with progress_bar(progress) as report, open_to_learn(con, table, options.columns_needed) as source:
-        found = searching.search(source, options, parts, report)
-    warn(found.candidates[0].fitted.notes)
-    return Alternatives(found)
+        search = searching.search(source, options, folding, report)
+    warn(search.candidates[0].fitted.notes)
+    models = {candidate.name: Model(candidate.fitted) for candidate in search.candidates}
+    return Alternatives(search, models)
 
 
+@documented(AuditOptions)
 def audit(
     con: Any,
     table: TableArgument,
@@ -186,7 +246,18 @@ def audit(
     bins: BinsArgument | None = None,
     control: Names | None = None,
 ) -> Audit:
-    """Audit any system's decisions in one scan, or its score. `selected` is the decision's favorable value."""
+    """Measure the fairness of any system's decisions, its score or both, and return an `Audit`.
+
+    With `target`, it also measures accuracy and error rates. For a fairsql model, use `Model.audit`.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> audit = fairsql.audit(con, "adult", decision="income", selected=">50K", sensitive="sex")
+        >>> round(audit.impact_ratio, 2), audit.four_fifths
+        (0.36, 'below')
+    """
     options = AuditOptions.among(locals())
     with open_source(con, table) as source:
         outcomes = auditing.audit(source, options)
@@ -194,13 +265,33 @@ def audit(
     return Audit(outcomes)
 
 
+@documented(
+    con="A DuckDB connection.",
+    name="The example, and the name of its table. 'adult' is 48,842 rows of the 1994 US census.",
+    replace=_REPLACE_TABLE,
+)
 def load_example(con: Any, name: str, *, replace: bool = False) -> None:
-    """Create the DuckDB table `name` from data in the package. `"adult"` is 48,842 rows of the 1994 US census."""
+    """Create a DuckDB table from example data that comes with the package.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> con.sql("SELECT count(*) FROM adult").fetchall()
+        [(48842,)]
+    """
     require_choice("name", name, EXAMPLES)
     with as_file(files("fairsql") / "_data" / f"{name}.parquet") as path:
-        importing.import_file(_duckdb(con, "load_example"), str(path), name, FileOptions(), replace=replace)
+        importing.import_file(_duckdb_reader(con, "load_example"), str(path), name, FileOptions(), replace=replace)
 
 
+@documented(
+    FileOptions,
+    con="A DuckDB connection.",
+    path="A file, a glob or a folder.",
+    name="The name of the table to create.",
+    replace=_REPLACE_TABLE,
+)
 def import_file(
     con: Any,
     path: PathArgument,
@@ -217,11 +308,18 @@ def import_file(
     sheet: str | None = None,
     replace: bool = False,
 ) -> None:
-    """Create the DuckDB table `name` from a workbook's `sheet`, or from CSV or Parquet files: a path, glob or folder.
+    """Create a DuckDB table from CSV or Parquet files, or from a sheet of an Excel workbook.
 
-    Types are decided on every cell, and what could be read two ways is an error that names the option to pass.
-    `columns` names the columns of a file without a header, and `skip` counts the lines above the header.
-    `missing` lists the cells that stand for no value in any column, and `text` the columns to keep as written.
+    Each column's type is decided on all of its cells. What could be read in two ways is an error that names the
+    option to pass.
+
+    Example:
+        >>> import duckdb, fairsql, pathlib
+        >>> _ = pathlib.Path("pay.csv").write_text("zip;pay\\n02134;1,5\\n")
+        >>> con = duckdb.connect()
+        >>> fairsql.import_file(con, "pay.csv", "pay", decimal=",", text="zip")
+        >>> con.table("pay").fetchall()
+        [('02134', 1.5)]
     """
     names = names_in("columns", columns)
     options = FileOptions(
@@ -236,10 +334,10 @@ def import_file(
         text=names_in("text", text),
         sheet=sheet,
     )
-    warn(importing.import_file(_duckdb(con, "import_file"), table_text(path), name, options, replace=replace))
+    warn(importing.import_file(_duckdb_reader(con, "import_file"), table_text(path), name, options, replace=replace))
 
 
-def _duckdb(con: object, function: str) -> DuckDBReader:
+def _duckdb_reader(con: object, function: str) -> DuckDBReader:
     reader = reader_for(con)
     if not isinstance(reader, DuckDBReader):
         raise FairSQLError(f"{function} needs a DuckDB connection. Load other databases with their own tools.")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from fairsql._front.results.display import escaped
+from fairsql._front.summaries.display import escaped
 from fairsql._jobs.progress import Progress, silent
 from fairsql._model.errors import FairSQLWarning
 from fairsql._model.notes import Note, texts
@@ -16,9 +16,11 @@ from fairsql._model.notes import Note, texts
 
 @contextmanager
 def progress_bar(wanted: bool | None) -> Iterator[Progress]:
-    """By default there is a bar on a terminal or in a notebook, and none in a pipe."""
+    """Yield the function that reports progress. By default only a terminal or a notebook gets a bar."""
     console = Console(stderr=True)
-    if not (console.is_jupyter or (sys.stderr and sys.stderr.isatty()) if wanted is None else wanted):
+    if wanted is None:
+        wanted = console.is_jupyter or bool(sys.stderr and sys.stderr.isatty())
+    if not wanted:
         yield silent
     elif console.is_jupyter:
         yield from _notebook_bar()
@@ -42,6 +44,6 @@ def _notebook_bar() -> Iterator[Progress]:
 
 
 def warn(notes: Iterable[Note]) -> None:
-    """Called straight from a public function, so that a warning points at the user's line."""
+    """Give each warning among the notes once. Call it straight from a public function, to point at the user's line."""
     for message in dict.fromkeys(texts(notes, warnings=True)):
         warnings.warn(escaped(message), FairSQLWarning, stacklevel=3)

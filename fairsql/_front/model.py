@@ -1,4 +1,4 @@
-"""The public face of a fitted model."""
+"""`Model`: what a fitted model tells, and what can be done with it."""
 
 import os
 from collections.abc import Mapping
@@ -12,20 +12,21 @@ from fairsql._audit.model_audit import audit_model
 from fairsql._audit.options import GroupOptions, SliceOptions
 from fairsql._drift.changes import Thresholds
 from fairsql._drift.counts import count_batch
-from fairsql._front.audit import Audit
-from fairsql._front.check import Check
+from fairsql._front.docstrings import documented
 from fairsql._front.feedback import warn
-from fairsql._front.notebook import charts_of
-from fairsql._front.report import write_model_report
+from fairsql._front.report.page import Page, notebook_charts, write_page
 from fairsql._front.results import tables
+from fairsql._front.results.audit import Audit
 from fairsql._front.results.batch import Batch
+from fairsql._front.results.check import Check
 from fairsql._front.results.diff import Diff
-from fairsql._front.results.display import Block, Displayed
-from fairsql._front.results.model_text import drivers_table, model_blocks
+from fairsql._front.summaries.display import Block, Displayed
+from fairsql._front.summaries.model import model_blocks
 from fairsql._jobs import publish, storage
 from fairsql._jobs.diff import count_changes, reading_both
-from fairsql._jobs.methods import require_known
+from fairsql._jobs.methods import FitOptions, require_known
 from fairsql._jobs.recalibrate import recalibrate
+from fairsql._jobs.review import review
 from fairsql._model.columns import Native
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted
@@ -36,13 +37,20 @@ from fairsql._scoring.decider import Decider
 from fairsql._scoring.output import Labels, OutputOptions, Scale
 from fairsql._scoring.query import DialectOptions, query_for, sql_text
 from fairsql._tables.for_model import open_for
-from fairsql._tables.source import PathArgument, TableArgument, table_text
+from fairsql._tables.source import PathArgument, Source, TableArgument, table_text
 
 
 class Model(Displayed):
-    """A scorecard and its cutoffs. It is immutable, holds no connection and compares by value.
+    """A scorecard and its cutoffs. Print it for a summary.
 
-    Get one from `fit`, `calibrate`, `Model.load` or a `Registry`.
+    Get one from `fit`, `calibrate`, `Model.load` or a `Registry`. It is immutable, holds no connection and compares
+    by value.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> model = fairsql.fit(con, "adult", target="income", features=["age", "education", "occupation"])
     """
 
     __module__ = "fairsql"
@@ -80,56 +88,104 @@ class Model(Displayed):
         return hash(self.id)
 
     def _blocks(self) -> list[Block]:
-        return model_blocks(self._fitted)
+        return model_blocks(self._fitted, self.groups)
 
     def _chart(self) -> str:
-        from fairsql._front.report.model_sections import scorecard_section
+        from fairsql._front.report.model_page import scorecard_section
 
-        return charts_of(lambda: [scorecard_section(self._fitted)])
+        return notebook_charts([scorecard_section(self._fitted)])
 
     @cached_property
     def id(self) -> str:
-        """A hash of what decides, and of nothing else."""
+        """A hash of everything that affects decisions, and of nothing else.
+
+        >>> print("Decided by model", model.id)
+        Decided by model ...
+        """
         return self._fitted.rule.id
 
     @property
     def method(self) -> str:
+        """The `method` that it was fitted with, or "calibrate".
+
+        >>> model.method
+        'affnb'
+        """
         return self._fitted.settings.method
 
     @property
     def target(self) -> str | None:
-        """The label column; `None` for a model calibrated without labels."""
+        """The label column, or `None` for a model calibrated without labels.
+
+        >>> model.target
+        'income'
+        """
         return self._fitted.target.column.name if self._fitted.target else None
 
     @property
     def favorable(self) -> Native:
-        """The favorable label, in the target column's own type."""
+        """The favorable label, in the target column's own type.
+
+        >>> model.favorable
+        '>50K'
+        """
         target = self._fitted.target
         return target.column.native(target.favorable) if target else None
 
     @property
     def sensitive(self) -> tuple[str, ...]:
+        """The names of the columns that define the groups.
+
+        >>> model.sensitive
+        ('sex',)
+        """
         return self._fitted.rule.groups.names
 
     @property
     def features(self) -> tuple[str, ...]:
+        """The names of the columns that earn points. A calibrated model has none.
+
+        >>> model.features
+        ('age', 'education', 'occupation')
+        """
         return tuple(bins.column.name for bins in self._fitted.rule.features)
 
     @cached_property
     def scorecard(self) -> pa.Table:
-        """The sensitive columns, `feature`, `bin`, `points` and `rows`."""
+        """A table of the points and the training rows of each group, feature and bin.
+
+        A blind model lists each bin once, with NULL in the sensitive columns.
+
+        >>> model.scorecard.column_names
+        ['sex', 'feature', 'bin', 'points', 'rows']
+        """
         return tables.scorecard(self._fitted)
 
     @cached_property
     def groups(self) -> pa.Table:
-        """The sensitive columns, `rows`, `labelled`, `base_rate`, `selection_rate`, `cutoff`, `q` and `pooled`."""
+        """A table with a row for each group, on the rows that set the cutoffs.
+
+        `base_rate` is the favorable share of the labels, and `q` the prior that the cutoff stands for. A group is
+        `pooled` if it was too small for its own cutoff.
+
+        >>> model.groups.column_names
+        ['sex', 'rows', 'base_rate', 'selection_rate', 'cutoff', 'q', 'pooled', 'labelled']
+        """
         return tables.model_groups(self._fitted)
 
     @cached_property
     def drivers(self) -> pa.Table:
-        """Each feature's part in the gap in mean points, and how much of the group it reveals, on the training rows."""
-        return drivers_table(self._fitted)
+        """A table of the features that drive the gap in mean points between the `highest` and the `lowest` group.
 
+        `gap` is a feature's contribution in points, `share` its share of the whole gap, and `reveals` how much of the
+        group the feature alone reveals. All are measured on the training rows.
+
+        >>> model.drivers.column_names
+        ['sensitive', 'highest', 'lowest', 'feature', 'gap', 'share', 'reveals']
+        """
+        return tables.model_drivers(self._fitted)
+
+    @documented(DialectOptions, OutputOptions, table="The name of the table that the query reads, or a fairsql.Query.")
     def sql(
         self,
         table: TableArgument,
@@ -145,14 +201,19 @@ class Model(Displayed):
         undecided: Names | None = None,
         model_id: bool = False,
     ) -> str:
-        """The scoring `SELECT`, as text.
+        """Return the scoring `SELECT` as text, for any of the supported dialects.
 
-        There is no connection, so the table's columns are not checked, and a clash with an output name is
-        caught only in an explicit `keep`. A `Query`'s text is passed through untouched. Names are matched
-        exactly; `fold_names=True` is for a table created without quotes, whose names Snowflake holds in upper case.
+        There is no connection, so the table's columns are not checked, and a clash with an output name is caught only
+        in an explicit `keep`. Names are matched exactly.
+
+        Example:
+            >>> query = model.sql("adult", keep="age")
+            >>> con.sql(query).columns
+            ['age', 'fair_margin', 'fair_decision', 'fair_prediction', 'fair_status']
         """
         return sql_text(self._fitted, table, DialectOptions.among(locals()), OutputOptions.among(locals()))
 
+    @documented(OutputOptions)
     def predict(
         self,
         con: Any,
@@ -167,11 +228,22 @@ class Model(Displayed):
         undecided: Names | None = None,
         model_id: bool = False,
     ) -> Any:
-        """The scoring query as the engine's own lazy result: a relation, a cursor or a DataFrame."""
+        """Return the rows and their decisions as the engine's own lazy result: a relation, a cursor or a DataFrame.
+
+        Example:
+            >>> scored = model.predict(con, "adult", keep="age", reasons=1)
+            >>> scored.columns
+            ['age', 'fair_margin', 'fair_decision', 'fair_prediction', 'fair_status', 'fair_reason_1']
+        """
         output = OutputOptions.among(locals())
         with open_for(self._fitted, con, table) as source:
             return source.reader.lazy(query_for(source, self._fitted, output))
 
+    @documented(
+        OutputOptions,
+        row="A value for every column that the model reads, with None for NULL.",
+        keep="The fields of the row to copy into the result; by default none.",
+    )
     def decide(
         self,
         row: Mapping[str, Any],
@@ -185,9 +257,12 @@ class Model(Displayed):
         undecided: Names | None = None,
         model_id: bool = False,
     ) -> dict[str, Any]:
-        """The columns that a view would add to this one row, without a connection.
+        """Decide one row without a connection, and return the columns that a view would add to it.
 
-        Every column that the model reads must be there, with `None` for NULL. `keep` copies fields of the row.
+        Example:
+            >>> row = {"sex": "Female", "age": 45, "education": "Masters", "occupation": "Exec-managerial"}
+            >>> model.decide(row)["fair_decision"]
+            True
         """
         options = {name: value for name, value in locals().items() if name not in ("self", "row")}
         return self._decider.decide(row, OutputOptions(**options))
@@ -196,6 +271,7 @@ class Model(Displayed):
     def _decider(self) -> Decider:
         return Decider(self._fitted)
 
+    @documented(publish.ViewOptions, name="The name of the view.")
     def create_view(
         self,
         con: Any,
@@ -215,11 +291,17 @@ class Model(Displayed):
         """Create a view of the table's rows and their decisions, in plain SQL that any client can query.
 
         Replacing is atomic. A view that would break in another process is refused.
+
+        Example:
+            >>> model.create_view(con, "adult", "decisions")
+            >>> con.sql("SELECT count(fair_decision) FROM decisions").fetchall()
+            [(48842,)]
         """
         options = publish.ViewOptions.among(locals())
         with open_for(self._fitted, con, table) as source:
             publish.create_view(source, name, self._fitted, options)
 
+    @documented(publish.BatchOptions, into="The name of a table, or the path of a .parquet, .csv or .xlsx file.")
     def write_scores(
         self,
         con: Any,
@@ -240,21 +322,31 @@ class Model(Displayed):
         undecided: Names | None = None,
         model_id: bool = False,
     ) -> Batch:
-        """Write the table's rows and their decisions into a table, or a Parquet, CSV or Excel file: all, or nothing.
+        """Write the table's rows and their decisions, and return a summary of that batch.
 
-        `if_exists` is `"fail"`, `"replace"` or, for a table, `"append"`, which with `replace_by` first removes the
-        old rows whose values of those columns occur in the batch. If the new rows' parity gap is over `max_gap`, or
-        their share with no decision is over `max_unscored`, it raises an error instead. Under `gate="interval"`,
-        the gap's whole 95% interval must be over.
+        Either all rows are written or none. If the batch is past `max_gap` or `max_unscored`, this raises `GateError`.
+
+        Example:
+            >>> batch = model.write_scores(con, "adult", "decisions.parquet", max_gap=0.05)
+            >>> batch.rows
+            48842
         """
-        options, name = publish.BatchOptions.among(locals()), table_text(into)
+        options = publish.BatchOptions.among(locals())
+        name = table_text(into)
         with open_for(self._fitted, con, table) as source:
             written = publish.write_scores(source, name, self._fitted, options)
         warn(written.notes)
         return Batch(written)
 
+    @documented(old="The Model that this one would replace.")
     def diff(self, con: Any, table: TableArgument, old: "Model") -> Diff:
-        """Who gains and who loses, by group, if this model takes the place of the `old` one."""
+        """Return a summary of who gains and who loses, by group, if this model replaces an older one.
+
+        Example:
+            >>> old = model.recalibrate(con, "adult", rate=0.1)
+            >>> model.diff(con, "adult", old).lost
+            0
+        """
         if not isinstance(old, Model):
             raise FairSQLError(f"diff compares with a Model, not {type(old).__name__}. For a file, use Model.load.")
         with open_for(reading_both(self._fitted, old._fitted), con, table, labelled=True) as source:
@@ -262,6 +354,7 @@ class Model(Displayed):
         warn(changes.notes)
         return Diff(changes)
 
+    @documented(GroupOptions, sensitive="The columns that define the groups to compare; by default the model's own.")
     def audit(
         self,
         con: Any,
@@ -276,13 +369,21 @@ class Model(Displayed):
         bins: BinsArgument | None = None,
         control: Names | None = None,
     ) -> Audit:
-        """Audit this model's decisions on a table, with its labels if it has them."""
+        """Return an `Audit` of this model's decisions on a table. If the table has labels, it covers accuracy too.
+
+        Example:
+            >>> model.audit(con, "adult").four_fifths
+            'not below'
+            >>> model.audit(con, "adult", sensitive="race").four_fifths
+            'below'
+        """
         options = GroupOptions.among(locals())
         with open_for(self._fitted, con, table, labelled=True) as source:
             outcomes = audit_model(source, self._fitted, sensitive, options)
         warn(outcomes.notes)
         return Audit(outcomes)
 
+    @documented(Thresholds, SliceOptions)
     def check(
         self,
         con: Any,
@@ -297,30 +398,76 @@ class Model(Displayed):
         by: Names | None = None,
         period: str | None = None,
     ) -> Check:
-        """Whether a batch still looks like the fitted rows. It needs no labels. `None` turns a threshold off."""
-        limits, slicing = Thresholds.among(locals()), SliceOptions.among(locals())
-        with open_for(self._fitted, con, table, labelled=True) as source:
-            return Check(self._fitted, count_batch(source, self._fitted, slicing), limits)
+        """Return a `Check` of whether a batch still looks like the fitted rows. It needs no labels.
 
+        A figure is a problem when it is past its threshold by more than sampling noise. `None` turns a threshold off.
+
+        Example:
+            >>> model.check(con, "adult").ok
+            True
+            >>> model.check(con, fairsql.Query("SELECT * FROM adult WHERE age > 40")).ok
+            False
+        """
+        thresholds = Thresholds.among(locals())
+        slicing = SliceOptions.among(locals())
+        with open_for(self._fitted, con, table, labelled=True) as source:
+            return Check(self._fitted, count_batch(source, self._fitted, slicing), thresholds)
+
+    @documented(path="The file to write. An existing file is replaced.")
     def report(self, con: Any, table: TableArgument, path: str | os.PathLike[str]) -> None:
-        """Write one HTML file on this model and its decisions on a table. Needs the extra `report`."""
-        with open_for(self._fitted, con, table, labelled=True) as source:
-            write_model_report(source, self._fitted, Check, path)
+        """Write one HTML file on this model and its decisions on a table. This needs the extra `report`.
 
+        Example:
+            >>> model.report(con, "adult", "report.html")
+        """
+        with open_for(self._fitted, con, table, labelled=True) as source:
+            write_page(path, lambda: self._report_page(source))
+
+    def _report_page(self, source: Source) -> Page:
+        from fairsql._front.report.model_page import model_page
+
+        counted = review(source, self._fitted)
+        audit = Audit(counted.outcomes) if counted.outcomes else None
+        check = Check(self._fitted, counted.batch, Thresholds())
+        return model_page(self._fitted, source.name, counted, audit, check)
+
+    @documented(FitOptions, rate="The share of rows to select; by default the fitted rate.")
     def recalibrate(
         self, con: Any, table: TableArgument, *, rate: float | None = None, places: int | None = None
     ) -> "Model":
-        """A model with the same scorecard and fresh quantile cutoffs. It reads no labels."""
+        """Return a model with the same scorecard, and cutoffs set afresh on this table. It reads no labels.
+
+        Example:
+            >>> stricter = model.recalibrate(con, "adult", rate=0.1)
+            >>> round(stricter.audit(con, "adult").selection_rate, 2)
+            0.1
+        """
         with open_for(self._fitted, con, table) as source:
             fitted = recalibrate(source, self._fitted, rate, places)
         warn(fitted.notes)
         return Model(fitted)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model as JSON, which every later release can load. An existing file is replaced atomically."""
+        """Write the model as JSON, which every later release can load.
+
+        Args:
+            path: The file to write. An existing file is replaced atomically.
+
+        Example:
+            >>> model.save("model.json")
+        """
         storage.save(self._fitted, path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Model":
-        """Read a file that `save` wrote. One that was cut off or edited is refused."""
+        """Return the model in a file. A file that was cut off or edited is refused.
+
+        Args:
+            path: A file that `save` wrote.
+
+        Example:
+            >>> model.save("model.json")
+            >>> fairsql.Model.load("model.json") == model
+            True
+        """
         return cls(storage.load(path))

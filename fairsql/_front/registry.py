@@ -11,7 +11,22 @@ from fairsql._model.errors import FairSQLError
 
 
 class Registry:
-    """Append-only versions of named models, in the table `fairsql_models`. Only `add` writes."""
+    """Numbered versions of named models, kept in your database's table `fairsql_models`.
+
+    Versions are never changed or removed, and only `add` writes.
+
+    Args:
+        con: Your DuckDB, psycopg 3 or Trino connection, or a SparkSession.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> model = fairsql.fit(con, "adult")
+        >>> registry = fairsql.Registry(con)
+        >>> registry.add("hiring", model)
+        1
+    """
 
     __module__ = "fairsql"
 
@@ -19,19 +34,50 @@ class Registry:
         self._publisher = publisher_for(reader_for(con))
 
     def add(self, name: str, model: Model) -> int:
-        """Store the model as the name's next version, counted from 1, and return that version."""
+        """Store a model as the next version of a name, and return that version, counted from 1.
+
+        Args:
+            name: The name under which its versions are kept.
+            model: The `Model` to store.
+
+        Example:
+            >>> registry.add("lending", model)
+            1
+        """
         if not isinstance(model, Model):
             raise FairSQLError(f"add takes a name and a Model, not {type(model).__name__}. For a file, use Model.load.")
         return storage.register(self._publisher, name, model._fitted)
 
     def get(self, name: str, version: int | None = None) -> Model:
-        """That version of the model, by default the latest."""
+        """Return one version of a model.
+
+        Args:
+            name: The name that it was added under.
+            version: The version; by default the latest.
+
+        Example:
+            >>> registry.get("hiring", 1) == model
+            True
+        """
         return Model(storage.registered(self._publisher, name, version))
 
     def find(self, id: str) -> Model:
-        """The model with that id, as `fair_model` or a comment gives it. Of several such versions, the latest added."""
+        """Return the model with an id. If several versions have it, this is the one added last.
+
+        Args:
+            id: A `Model.id`, as the column `fair_model` or a view's comment gives it.
+
+        Example:
+            >>> registry.find(model.id) == model
+            True
+        """
         return Model(storage.with_id(self._publisher, id))
 
     def list(self) -> pa.Table:
-        """Every version: `name`, `version`, `id`, `method`, `added_at`, and its fit's `source` and `rows`."""
+        """Return a table of every version, with the `source` and `rows` that it was fitted on.
+
+        Example:
+            >>> registry.list().column_names
+            ['name', 'version', 'id', 'method', 'added_at', 'source', 'rows']
+        """
         return storage.versions(self._publisher)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from fairsql._front.report import charts
-from fairsql._front.report import charts as curves
 from fairsql._front.report.drawing import BLUE, INK, Axis
 
 
@@ -20,13 +19,13 @@ def across(path):
 @pytest.mark.parametrize(
     ("axis", "labels"),
     [
-        (Axis.of(0, 1, most=2, percent=True), "0% 50% 100%"),
-        (Axis.of(0.838, 0.851, most=3, percent=True), "84.0% 84.5% 85.0%"),
-        (Axis.of(-2100, 2100, most=3), "−2,000 0 2,000"),
-        (Axis.of(0, 0.3, most=3), "0.0 0.1 0.2 0.3"),
-        (Axis.of(0, 0, most=2), "0.0 0.5 1.0"),
-        (Axis.of(1e-12, 3e-12, most=2), "1e−12 2e−12 3e−12"),
-        (Axis.of(-1e308, 1e308, most=4), "−1e+308 −5e+307 0 5e+307 1e+308"),
+        (Axis.of(0, 1, max_steps=2, percent=True), "0% 50% 100%"),
+        (Axis.of(0.838, 0.851, max_steps=3, percent=True), "84.0% 84.5% 85.0%"),
+        (Axis.of(-2100, 2100, max_steps=3), "−2,000 0 2,000"),
+        (Axis.of(0, 0.3, max_steps=3), "0.0 0.1 0.2 0.3"),
+        (Axis.of(0, 0, max_steps=2), "0.0 0.5 1.0"),
+        (Axis.of(1e-12, 3e-12, max_steps=2), "1e−12 2e−12 3e−12"),
+        (Axis.of(-1e308, 1e308, max_steps=4), "−1e+308 −5e+307 0 5e+307 1e+308"),
     ],
 )
 def test_ticks_are_round_and_distinct(axis, labels):
@@ -48,7 +47,7 @@ def test_names_stay_text():
 
 def test_an_undefined_period_breaks_the_line():
     series = np.array([[0.5, 0.4, 0.6]] * 2 + [[np.nan] * 3] + [[0.7, 0.6, 0.8]] * 2)
-    svg = curves.over_time(list("abcde"), np.arange(5.0), {"F": series}, series, "rate")
+    svg = charts.over_time(list("abcde"), np.arange(5.0), {"F": series}, series, "rate")
     (line,) = (own for own in parts(svg, "path") if own.get("stroke") == INK and own.get("stroke-width") == "1.7")
     assert re.findall("[ML]", line.get("d")) == list("MLML")
     assert "nan" not in svg

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import fairsql
-from fairsql._front.results import display
-from fairsql._front.results.display import escaped, figure
+from fairsql._front.summaries import display
+from fairsql._front.summaries.display import escaped, figure
 from tests.support.expect import may_warn, text, warns
 from tests.support.fitting import after_each_statement, put
 

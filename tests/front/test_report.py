@@ -48,7 +48,7 @@ def test_new_rows_without_labels(fit, report):
     page = report(fit(), batch.assign(hours=batch.hours * 4))
     assert ON_OTHERS in page
     assert "The drift check fails. hours:" in page
-    assert "Not drawn: it needs both labels" in page
+    assert "Not drawn: it needs favorable and unfavorable labels" in page
     assert "Errors by group" not in page
 
 

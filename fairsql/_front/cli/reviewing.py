@@ -11,13 +11,13 @@ from fairsql._audit.options import AuditOptions, GroupOptions, SliceOptions
 from fairsql._drift.changes import Thresholds
 from fairsql._engines.spreadsheets import require_excel
 from fairsql._front import api
-from fairsql._front.audit import Audit
 from fairsql._front.cli.arguments import TableFlags, model_named, require_safe, source
 from fairsql._front.cli.databases import connected
 from fairsql._front.cli.flags import Db, Json, ModelName, Table, flag_of, with_flags
 from fairsql._front.cli.terminal import in_flags, note, plain, present
-from fairsql._front.report import require_extra
-from fairsql._front.results.audit_workbook import ENDINGS
+from fairsql._front.report.page import require_report_extra
+from fairsql._front.results.audit import Audit
+from fairsql._front.results.workbook import TABLE_SUFFIXES
 from fairsql._model.errors import FairSQLError, GateError
 
 _REPORT = typer.Option("--output", "-o", metavar="FILE", help="Write an HTML report here.")
@@ -47,10 +47,10 @@ def audit(
         raise FairSQLError(
             "audit needs a MODEL before the TABLE, or else --decision and --sensitive; --score may replace --decision."
         )
-    as_tables = output is not None and Path(output).suffix.lower() in ENDINGS
+    as_tables = output is not None and Path(output).suffix.lower() in TABLE_SUFFIXES
     require_safe(output, *subject, db, holds_data=as_tables)
     if output is not None and not output.lower().endswith(".csv"):
-        (require_excel if as_tables else require_extra)()
+        (require_excel if as_tables else require_report_extra)()
     with connected(db) as con:
         auditing = model_named(con, model[0], db).audit if model else api.audit
         found = auditing(con, rows, **options)
@@ -69,7 +69,7 @@ def _failures(found: Audit, gates: AuditGates) -> Iterator[str]:
     named = [(f" where {slices.where(i)}", part) for i, part in enumerate(found.by.values())] if slices else []
     for where, part in [("", found), *named] if limits else ():
         yield from failures(part._outcomes, limits, gates.gate, where=where, exact=())
-        for alone in part._alone if any(part._standing.set_aside) or part._standing.named else ():
+        for alone in part._single_column_audits if any(part._comparison.set_aside) or part._comparison.named else ():
             by = f" by {alone._outcomes.groups.names[0]}"
             yield from failures(alone._outcomes, between, gates.gate, where=by + where)
 

@@ -14,9 +14,9 @@ import msgspec
 import pyarrow as pa
 import typer.main
 
-from fairsql._front.audit import Audit
 from fairsql._front.cli.flags import FLAGS, flag_of
-from fairsql._front.results.display import Grid, as_text, escaped
+from fairsql._front.results.audit import Audit
+from fairsql._front.summaries.display import Grid, as_text, escaped
 from fairsql._model.errors import FairSQLError
 from fairsql._model.options import Form
 

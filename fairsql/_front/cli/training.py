@@ -12,7 +12,7 @@ from fairsql._front.cli.flags import Db, Json, Table, with_flags
 from fairsql._front.cli.terminal import note, present
 from fairsql._front.model import Model
 from fairsql._front.registry import Registry
-from fairsql._front.report import require_extra
+from fairsql._front.report.page import require_report_extra
 from fairsql._jobs.alternatives import SET_BY_THE_SEARCH
 from fairsql._jobs.calibrate import CalibrateOptions
 from fairsql._jobs.cross_validate import CompareOptions, FoldOptions
@@ -62,7 +62,7 @@ def alternatives(
     """Search for less discriminatory models that never read the group. To keep one, fit it with its flags."""
     require_safe(output, table, db)
     if output is not None:
-        require_extra()
+        require_report_extra()
     rows = source(table, db, options)
     with connected(db) as con:
         found = api.alternatives(con, rows, **options)

@@ -1,136 +1,177 @@
-"""What a report says first, in plain words."""
+"""What a report says first, in plain words: its headline and its findings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from fairsql._audit.statistics import ALPHA, BELOW, NOT_BELOW, TOO_FEW
-from fairsql._front.results.audit_figures import AuditFigures
-from fairsql._front.results.audit_text import CAVEATS, left_out, rate_name
-from fairsql._front.results.check_figures import CheckFigures
-from fairsql._front.results.display import count
+from fairsql._front.summaries.audit import CAVEATS, groups_left_out, rate_name
+from fairsql._front.summaries.display import count, heading_of
 from fairsql._model.errors import listing
 from fairsql._model.fitted import Fitted
 
-_MOST_PROBLEMS = 3
+if TYPE_CHECKING:
+    from fairsql._front.results.audit import Audit
+    from fairsql._front.results.check import Check
+
+_MAX_PROBLEMS = 3
+_MAX_GROUP_NAMES = 6
 
 
-def headline(audit: AuditFigures) -> str:
-    said, missed = _verdict(audit), left_out(audit, 2)
-    return f"{said} Left out: {missed}." if missed and audit.selection_rate is not None else said
+def headline(audit: Audit) -> str:
+    left_out = groups_left_out(audit, max_names=2)
+    if left_out and audit.selection_rate is not None:
+        return f"{_verdict(audit)} Left out: {left_out}."
+    return _verdict(audit)
 
 
-def _verdict(audit: AuditFigures) -> str:
-    comparison = audit._standing
+def _verdict(audit: Audit) -> str:
+    comparison = audit._comparison
     if audit.selection_rate is None:
         return "No row has a decision, so there is nothing to compare."
     if audit.parity_gap is None:
-        few = "Only one" if comparison.compared else "No"
-        return f"{few} group has decisions that count, so there is nothing to compare."
+        how_many = "Only one" if comparison.compared else "No"
+        return f"{how_many} group has decisions that count, so there is nothing to compare."
     if audit.impact_ratio is None or comparison.reference is None:
         return f"Nobody{' in the reference' if comparison.named else ''} is selected, so the groups cannot be compared."
-    base = f"the highest {rate_name(audit)}"
+    reference_rate = f"the highest {rate_name(audit)}"
     if comparison.named:
-        base = f"the {rate_name(audit)} of {comparison.groups.show(comparison.reference)!r}"
+        reference_rate = f"the {rate_name(audit)} of {comparison.groups.show(comparison.reference)!r}"
     if audit.four_fifths == BELOW:
-        return f"Below four fifths of {base}: {_groups(audit, BELOW)}."
+        return f"Below four fifths of {reference_rate}: {_groups_with(audit, BELOW)}."
     if audit.four_fifths == NOT_BELOW:
-        return f"Every group{' that is compared' if any(comparison.set_aside) else ''} reaches four fifths of {base}."
-    few = "decisions" if comparison.undecided else "rows"
-    return f"There are too few {few} to tell whether every group reaches four fifths of {base}."
+        subject = "Every group that is compared" if any(comparison.set_aside) else "Every group"
+        return f"{subject} reaches four fifths of {reference_rate}."
+    lacking = "decisions" if comparison.undecided else "rows"
+    return f"There are too few {lacking} to tell whether every group reaches four fifths of {reference_rate}."
 
 
-def what_it_does(fitted: Fitted) -> str:
-    rule, groups = fitted.rule, " and ".join(fitted.rule.groups.names)
+def how_it_uses_groups(fitted: Fitted) -> str:
+    """A paragraph on whether the model reads the sensitive columns when it decides, and what follows from that."""
+    rule = fitted.rule
+    sensitive = " and ".join(rule.groups.names)
     if not rule.blind:
-        own = "its own points and cutoff" if len({card.points for card in rule.cards}) > 1 else "its own cutoff"
-        own = "points for itself" if fitted.settings.method == "nb" else own
+        if fitted.settings.method == "nb":
+            treatment = "earns its own points"
+        elif len({card.points for card in rule.cards}) > 1:
+            treatment = "has its own points and cutoff"
+        else:
+            treatment = "has its own cutoff"
         return (
-            f"This model reads a person's {groups} when it decides: each group has {own}, so people who are alike in "
-            "all else can get different decisions. US law generally forbids that in employment tests and in credit "
+            f"This model reads a person's {sensitive} when it decides: each group {treatment}, so people who are alike "
+            "in all else can get different decisions. US law generally forbids that in employment tests and in credit "
             "scoring, and other countries restrict it."
         )
     if fitted.settings.constraint == "none" or fitted.settings.method == "nbns":
         return (
             f"This model is an unconstrained baseline: one score and one cutoff for everybody. It never reads "
-            f"{groups}, and does nothing to bring the groups' rates together."
+            f"{sensitive}, and does nothing to bring the groups' rates together."
         )
     return (
-        f"This model never reads {groups} when it decides: everybody gets the same points and cutoff. But {groups} "
-        "shaped those points in training, so it brings the groups' rates together through proxies, features that go "
-        "with the group. That holds only while they go with it as they did in training."
+        f"This model never reads {sensitive} when it decides: everybody gets the same points and cutoff. But "
+        f"{sensitive} shaped those points in training, so it brings the groups' rates together through proxies, "
+        "features that are correlated with the group. That holds only while those correlations stay as they were in "
+        "training."
     )
 
 
-def audit_findings(audit: AuditFigures) -> list[str]:
-    found = [note.text for note in audit._notes if note.warning]
-    scoring = audit._outcomes.scoring
-    if audit.selection_rate is not None and scoring and scoring.decides:
-        found.append(f"Of {count(audit.rows - audit.unscored)} scores, {audit.selection_rate:.1%} are {scoring.side}.")
-    elif audit.selection_rate is not None:
-        found.append(f"Of {count(audit.rows - audit.unscored)} decisions, {audit.selection_rate:.1%} are favorable.")
-        if audit.accuracy is not None:
-            found[-1] += f" Where there is a label, {audit.accuracy:.1%} agree with it."
+def audit_findings(audit: Audit) -> list[str]:
+    findings = [note.text for note in audit._notes if note.warning]
+    if audit.selection_rate is not None:
+        findings.append(_overall_finding(audit, audit.selection_rate))
     if audit.parity_gap is not None and audit.parity_gap_interval:
-        found.append(_gap(audit, audit.parity_gap, *audit.parity_gap_interval))
+        findings.append(_gap_finding(audit, audit.parity_gap, *audit.parity_gap_interval))
     if audit.equal_opportunity_gap is not None:
-        found.append(
+        findings.append(
             "Equal selection rates are not equal error rates. Among rows with a favorable label, the share "
-            f"selected differs between groups by up to {_points(audit.equal_opportunity_gap)}; "
+            f"selected differs between groups by up to {_percentage_points(audit.equal_opportunity_gap)}; "
             "the intervals are under Errors by group."
         )
-    if audit.impact_ratio is not None and TOO_FEW in audit._standing.verdicts:
-        found.append(f"These groups could be on either side of four fifths: {_groups(audit, TOO_FEW)}.")
-    if len(audit.marginals) > 1:
-        for name, alone in audit.marginals.items():
-            if alone.four_fifths == BELOW:
-                found.append(f"By {name} alone, below four fifths: {_groups(alone, BELOW)}.")
-    parts = enumerate(audit.by.values())
-    if (by := audit._outcomes.by) and (below := [by.show(i) for i, part in parts if part.four_fifths == BELOW]):
-        found.append(f"A group is below four fifths within these values of {' / '.join(by.names)}: {listing(below)}.")
+    findings += _four_fifths_findings(audit)
     if audit._outcomes.strata:
-        found += [_controlled(part) for part in audit._alone or [audit]]
-    found += [note.text for note in audit._notes if note.kind in CAVEATS and not note.warning]
+        findings += [_controlled_finding(grouping) for grouping in audit._single_column_audits or [audit]]
+    findings += [note.text for note in audit._notes if note.kind in CAVEATS and not note.warning]
     if audit.unscored:
-        found.append(f"Rows with no decision, which are in no rate: {count(audit.unscored)}.")
+        findings.append(f"Rows with no decision, which the rates leave out: {count(audit.unscored)}.")
     if audit.unknown_group:
-        found.append(f"Rows with no known group, which are shown as NULL: {count(audit.unknown_group)}.")
-    return found
+        findings.append(f"Rows with no known group, which are shown as NULL: {count(audit.unknown_group)}.")
+    return findings
 
 
-def drift_findings(check: CheckFigures) -> list[str]:
+def _overall_finding(audit: Audit, rate: float) -> str:
+    decided = count(audit.rows - audit.unscored)
+    scoring = audit._outcomes.scoring
+    if scoring and scoring.decides:
+        return f"Of {decided} scores, {rate:.1%} are {scoring.side}."
+    finding = f"Of {decided} decisions, {rate:.1%} are favorable."
+    if audit.accuracy is not None:
+        finding += f" Where there is a label, {audit.accuracy:.1%} agree with it."
+    return finding
+
+
+def _gap_finding(audit: Audit, gap: float, low: float, high: float) -> str:
+    comparison = audit._comparison
+    rates = {group: comparison.rates[group] or 0.0 for group in comparison.compared}
+    ranked = sorted(rates, key=lambda group: rates[group])
+
+    def rate_of(group: int) -> str:
+        return f"{rates[group]:.1%} ({comparison.groups.show(group)})"
+
+    finding = (
+        f"{rate_name(audit).capitalize()}s run from {rate_of(ranked[0])} to {rate_of(ranked[-1])}, "
+        f"a gap of {_percentage_points(gap)} (95% interval {100 * low:.1f} to {100 * high:.1f})."
+    )
+    if gap > 0:
+        finding += " Sampling noise does not explain it." if low > 0 else " Sampling noise alone could explain it."
+    return finding
+
+
+def _four_fifths_findings(audit: Audit) -> list[str]:
+    """What the headline does not say: the groups in doubt, and those below the rule by one column or in one slice."""
+    findings = []
+    if audit.impact_ratio is not None and TOO_FEW in audit._comparison.verdicts:
+        findings.append(f"These groups could be on either side of four fifths: {_groups_with(audit, TOO_FEW)}.")
+    if len(audit.marginals) > 1:
+        for name, marginal in audit.marginals.items():
+            if marginal.four_fifths == BELOW:
+                findings.append(f"By {name} alone, below four fifths: {_groups_with(marginal, BELOW)}.")
+    if slices := audit._outcomes.by:
+        below = [slices.show(i) for i, sliced in enumerate(audit.by.values()) if sliced.four_fifths == BELOW]
+        if below:
+            findings.append(
+                f"A group is below four fifths within these values of {heading_of(slices)}: {listing(below)}."
+            )
+    return findings
+
+
+def _controlled_finding(audit: Audit) -> str:
+    strata = audit._outcomes.strata
+    assert strata
+    groups = audit._outcomes.groups
+    p_values = audit.groups["controlled_p_value"].to_pylist()
+    within = f"Within each {' and '.join(strata.names)}"
+    if differing := [groups.show(group) for group, p in enumerate(p_values) if p is not None and p < ALPHA]:
+        names = listing(differing, _MAX_GROUP_NAMES)
+        return f"{within}, these differ from the reference by more than chance (p under {ALPHA}): {names}."
+    if all(p is None for p in p_values):
+        return f"{within}, no group of {heading_of(groups)} can be compared with the reference."
+    return f"{within}, chance could explain the differences by {heading_of(groups)} that can be tested."
+
+
+def drift_finding(check: Check) -> str:
     if check.ok:
-        return ["The drift check passes: nothing has moved past its threshold by more than sampling noise."]
-    more = len(check.problems) - _MOST_PROBLEMS
-    rest = [f"{more:,} more are listed under Drift."] if more > 0 else []
-    return [" ".join(["The drift check fails.", *check.problems[:_MOST_PROBLEMS], *rest])]
+        return "The drift check passes: nothing has moved past its threshold by more than sampling noise."
+    sentences = ["The drift check fails.", *check.problems[:_MAX_PROBLEMS]]
+    if len(check.problems) > _MAX_PROBLEMS:
+        sentences.append(f"{len(check.problems) - _MAX_PROBLEMS:,} more are listed under Drift.")
+    return " ".join(sentences)
 
 
-def _gap(audit: AuditFigures, gap: float, low: float, high: float) -> str:
-    rates = {group: audit._standing.rates[group] or 0.0 for group in audit._standing.compared}
-    ranked = sorted(rates, key=rates.__getitem__)
-    lowest, highest = (f"{rates[g]:.1%} ({audit._outcomes.groups.show(g)})" for g in (ranked[0], ranked[-1]))
-    return (
-        f"{rate_name(audit).capitalize()}s run from {lowest} to {highest}, a gap of {_points(gap)} "
-        f"(95% interval {100 * low:.1f} to {100 * high:.1f}). "
-        + ("Sampling noise does not explain it." if low > 0 else "Sampling noise alone could explain it.")
-        * (gap > 0)
-    ).strip()
-
-
-def _controlled(audit: AuditFigures) -> str:
-    outcomes, tests = audit._outcomes, audit.groups["controlled_p_value"].to_pylist()
-    within = f"Within each {' and '.join(outcomes.strata.names if outcomes.strata else ())}"
-    if differing := [outcomes.groups.show(g) for g, p in enumerate(tests) if p is not None and p < ALPHA]:
-        return (
-            f"{within}, these differ from the reference by more than chance (p under {ALPHA}): {listing(differing, 6)}."
-        )
-    if all(p is None for p in tests):
-        return f"{within}, no group of {' / '.join(outcomes.groups.names)} can be compared with the reference."
-    return f"{within}, chance could explain the differences by {' / '.join(outcomes.groups.names)} that can be tested."
-
-
-def _points(share: float) -> str:
+def _percentage_points(share: float) -> str:
     return f"{100 * share:.1f} percentage points"
 
 
-def _groups(audit: AuditFigures, verdict: str) -> str:
-    return listing(
-        [audit._outcomes.groups.show(g) for g, own in enumerate(audit._standing.verdicts) if own == verdict], 6
-    )
+def _groups_with(audit: Audit, verdict: str) -> str:
+    comparison = audit._comparison
+    names = [comparison.groups.show(group) for group, given in enumerate(comparison.verdicts) if given == verdict]
+    return listing(names, _MAX_GROUP_NAMES)

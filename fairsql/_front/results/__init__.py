@@ -1,1 +1,1 @@
-"""The results that public calls return, and how they print."""
+"""The objects that public calls return. `summaries` says how they print, and `report` makes pages of them."""

@@ -1,6 +1,8 @@
-"""Results as pyarrow tables."""
+"""Build the pyarrow tables of results, and those of a model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -9,8 +11,9 @@ from fairsql._cutoffs.priors import implied_prior
 from fairsql._model.columns import Column, Value
 from fairsql._model.fitted import Fitted
 from fairsql._model.roles import Groups
+from fairsql._scorecards.drivers import Driver, drivers
 
-_TYPES = {
+_ARROW_TYPES = {
     "text": pa.string(),
     "boolean": pa.bool_(),
     "integer": pa.int64(),
@@ -21,22 +24,29 @@ _TYPES = {
 }
 
 
-def values_array(column: Column, values: Sequence[Value]) -> pa.Array:
-    return pa.array([column.native(value) for value in values], _TYPES["text" if column.bands else column.kind])
-
-
 def floats(values: Sequence[float | None]) -> pa.Array:
     return pa.array(values, pa.float64())
 
 
-def weights(values: Sequence[float]) -> pa.Array:
-    """Row counts: integers, unless weights made them fractions."""
-    whole = all(float(value).is_integer() for value in values)
-    return pa.array([int(value) for value in values], pa.int64()) if whole else floats(values)
+def counts(values: Sequence[float]) -> pa.Array:
+    """A column of row counts. They are integers, unless weights made them fractions."""
+    if all(float(value).is_integer() for value in values):
+        return pa.array([int(value) for value in values], pa.int64())
+    return floats(values)
 
 
-def keyed(keys: Mapping[str, pa.Array], figures: Mapping[str, pa.Array]) -> pa.Table:
-    """The user's columns, then ours. Ours keep their documented names, so a namesake gets a trailing _."""
+def plain_count(total: float) -> float:
+    """A row count as a Python number: an int, unless weights made it a fraction."""
+    return int(total) if float(total).is_integer() else float(total)
+
+
+def by_group(groups: Groups, figures: Mapping[str, pa.Array]) -> pa.Table:
+    """A table with a row for each group: the sensitive columns, and then the figures."""
+    return _keyed(_sensitive_columns(groups, range(len(groups))), figures)
+
+
+def _keyed(keys: Mapping[str, pa.Array], figures: Mapping[str, pa.Array]) -> pa.Table:
+    """The user's columns, then the figures. Those keep their documented names, so a namesake gets a trailing _."""
     columns: dict[str, pa.Array] = {}
     for name, values in keys.items():
         while name in figures or name in columns:
@@ -45,58 +55,85 @@ def keyed(keys: Mapping[str, pa.Array], figures: Mapping[str, pa.Array]) -> pa.T
     return pa.table(columns | dict(figures))
 
 
-def group_keys(groups: Groups, rows: Sequence[int | None]) -> dict[str, pa.Array]:
+def _sensitive_columns(groups: Groups, indexes: Sequence[int | None]) -> dict[str, pa.Array]:
+    """The values of each sensitive column for these groups. An index of None gives NULLs."""
     return {
-        column.name: values_array(column, [None if group is None else groups.members[group][i] for group in rows])
+        column.name: _values_array(column, [None if group is None else groups.members[group][i] for group in indexes])
         for i, column in enumerate(groups.columns)
     }
 
 
+def _values_array(column: Column, values: Sequence[Value]) -> pa.Array:
+    return pa.array([column.native(value) for value in values], _ARROW_TYPES["text" if column.bands else column.kind])
+
+
 def model_groups(fitted: Fitted) -> pa.Table:
-    rule, fits = fitted.rule, fitted.groups
+    rule = fitted.rule
+    fits = fitted.groups  # empty after a recalibration on a table without the sensitive columns
+    cards = [rule.card_of(group) for group in range(len(rule.groups))]
     sign = -1 if rule.lower_is_better else 1
-    cutoffs = [sign * rule.card_of(group).cut.cutoff + 0.0 for group in range(len(rule.groups))]
-    unknown = floats([None] * len(cutoffs))
+    cutoffs = [sign * card.cut.cutoff + 0.0 for card in cards]  # adding 0.0 turns -0.0 into 0.0
+    nulls = floats([None] * len(cards))
     labels = [(fit.favorable, fit.labelled) for fit in fits if fit.favorable is not None and fit.labelled is not None]
     figures = {
-        "rows": weights([fit.rows for fit in fits]) if fits else unknown,
-        "base_rate": floats([ratio(*pair) for pair in labels]) if labels else unknown,
-        "selection_rate": floats([ratio(fit.selected, fit.rows) for fit in fits]) if fits else unknown,
+        "rows": counts([fit.rows for fit in fits]) if fits else nulls,
+        "base_rate": floats([ratio(favorable, labelled) for favorable, labelled in labels]) if labels else nulls,
+        "selection_rate": floats([ratio(fit.selected, fit.rows) for fit in fits]) if fits else nulls,
         "cutoff": floats(cutoffs) if rule.score else pa.array([int(cutoff) for cutoff in cutoffs], pa.int64()),
-        "q": unknown if rule.score else floats([implied_prior(cutoff) for cutoff in cutoffs]),
-        "pooled": pa.array([rule.card_of(group).pooled for group in range(len(cutoffs))], pa.bool_()),
-        "labelled": weights([rows for _, rows in labels]) if labels else unknown,
+        "q": nulls if rule.score else floats([implied_prior(cutoff) for cutoff in cutoffs]),
+        "pooled": pa.array([card.pooled for card in cards], pa.bool_()),
+        "labelled": counts([labelled for _, labelled in labels]) if labels else nulls,
     }
-    return keyed(group_keys(rule.groups, range(len(cutoffs))), figures)
+    return by_group(rule.groups, figures)
+
+
+class _ScorecardRow(NamedTuple):
+    group: int
+    feature: str
+    bin: str
+    points: int
+    rows: float
 
 
 def scorecard(fitted: Fitted) -> pa.Table:
-    """One row per group, feature and bin. A blind card is listed once, for all rows and under no group."""
-    rule, everyone = fitted.rule, len(fitted.rule.groups)
-    labels = [bins.labels() for bins in rule.features]
-    entries: list[tuple[int, str, str, int, float]] = []
-    # Programs look nbns up by group like the paper's other methods, and a version 1 file reads as it always has.
-    once = rule.blind and fitted.settings.method != "nbns" and fitted.spans is not None
-    for group in [everyone] if once else range(everyone):
-        card = rule.card_of(group)
-        for i, bins in enumerate(rule.features):
-            by_group = fitted.bin_rows[i]
-            own = [sum(each) for each in zip(*by_group, strict=True)] if group == everyone else by_group[group]
-            entries += [(group, bins.column.name, *entry) for entry in zip(labels[i], card.points[i], own, strict=True)]
-        if fitted.settings.method == "nb":
-            rows = sum(fitted.bin_rows[0][group])
-            entries.append((group, ", ".join(rule.groups.names), rule.groups.show(group), card.offset, rows))
-    groups, features, names, points, counts = zip(*entries, strict=True) if entries else [()] * 5
-    index = pa.array(groups, pa.int64())
-    keys = {name: values.take(index) for name, values in group_keys(rule.groups, [*range(everyone), None]).items()}
+    """A row for each group, feature and bin. A blind card is listed once, with NULL in the sensitive columns."""
+    groups = fitted.rule.groups
+    rows = _scorecard_rows(fitted)
+    index = pa.array([row.group for row in rows], pa.int64())
+    sensitive = _sensitive_columns(groups, [*range(len(groups)), None])
     figures = {
-        "feature": pa.array(features, pa.string()),
-        "bin": pa.array(names, pa.string()),
-        "points": pa.array(points, pa.int64()),
-        "rows": weights(counts),
+        "feature": pa.array([row.feature for row in rows], pa.string()),
+        "bin": pa.array([row.bin for row in rows], pa.string()),
+        "points": pa.array([row.points for row in rows], pa.int64()),
+        "rows": counts([row.rows for row in rows]),
     }
-    return keyed(keys, figures)
+    return _keyed({name: values.take(index) for name, values in sensitive.items()}, figures)
 
 
-def plain_count(total: float) -> float:
-    return int(total) if float(total).is_integer() else float(total)
+def _scorecard_rows(fitted: Fitted) -> list[_ScorecardRow]:
+    rule = fitted.rule
+    everyone = len(rule.groups)  # the index after the last group stands for all rows
+    labels = [bins.labels() for bins in rule.features]
+    # Released programs expect rows by group for nbns, and for a version 1 file, which has no spans.
+    listed_once = rule.blind and fitted.settings.method != "nbns" and fitted.spans is not None
+    rows: list[_ScorecardRow] = []
+    for group in [everyone] if listed_once else range(everyone):
+        card = rule.card_of(group)
+        for feature, bins in enumerate(rule.features):
+            by_group = fitted.bin_rows[feature]
+            bin_rows = list(map(sum, zip(*by_group, strict=True))) if listed_once else by_group[group]
+            for label, points, size in zip(labels[feature], card.points[feature], bin_rows, strict=True):
+                rows.append(_ScorecardRow(group, bins.column.name, label, points, size))
+        if fitted.settings.method == "nb":  # the group is itself a feature
+            size = sum(fitted.bin_rows[0][group])
+            rows.append(_ScorecardRow(group, ", ".join(rule.groups.names), rule.groups.show(group), card.offset, size))
+    return rows
+
+
+def model_drivers(fitted: Fitted) -> pa.Table:
+    rows = drivers(fitted)
+    columns = {}
+    for field in fields(Driver):
+        values = [getattr(driver, field.name) for driver in rows]
+        columns[field.name] = pa.array(values, pa.string()) if field.type is str else floats(values)
+    return pa.table(columns)

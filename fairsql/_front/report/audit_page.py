@@ -1,0 +1,227 @@
+"""The report on an audit, whoever made the decisions. A model's report has most of these sections too."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.slices import Slices
+from fairsql._audit.statistics import BELOW, FOUR_FIFTHS, NOT_BELOW, TOO_FEW
+from fairsql._front.report import charts, findings
+from fairsql._front.report.page import MIN_ROWS_SHOWN, Chart, Content, Page, Section
+from fairsql._front.summaries.audit import (
+    CAVEATS,
+    audit_facts,
+    detail_grids,
+    error_rate_grid,
+    group_grid,
+    has_error_rates,
+    rate_name,
+    slice_grid,
+)
+from fairsql._front.summaries.display import Facts, Grid, count, figure
+
+if TYPE_CHECKING:
+    from fairsql._front.results.audit import Audit
+
+_GROUPS_PER_CHART = 30  # which keeps a chart within a printed page
+_MAX_SLICES_INLINE = 40  # a longer list goes at the end, so that it buries nothing
+_WORST_SLICES = 15
+_MAX_PERIODS = 40
+_BASIS_NOTES = ("direction", "basis", "fitted_rows", "other_rows", "weight", "unlabelled")  # shown under the findings
+_LIMITS = (
+    "Intervals treat the rows as an independent sample, and allow for the number of groups compared. The four-fifths "
+    "rule is a rule of thumb. This report measures rates: it does not show that the labels are right, why the "
+    "groups differ, or that the decisions are lawful."
+)
+
+
+def audit_page(audit: Audit) -> Page:
+    sections = [*audit_sections(audit), figures_section(audit), assumptions_section(audit)]
+    if len(audit.by) > _MAX_SLICES_INLINE:
+        sections.append(Section("Every slice", [slice_grid(audit)]))
+    return Page(
+        title=f"Audit of {audit._outcomes.title}",
+        headline=findings.headline(audit),
+        verdict=audit.four_fifths,
+        basis=" ".join(note.text for note in audit._notes if note.kind in _BASIS_NOTES and not note.warning),
+        findings=findings.audit_findings(audit),
+        sections=sections,
+    )
+
+
+def audit_sections(audit: Audit) -> list[Section]:
+    """The sections on rates by group, on slices, on error rates and on ranking."""
+    sections = [_rates_section(grouping) for grouping in (*audit._single_column_audits, audit)]
+    if slices := audit._outcomes.by:
+        if len(slices.dated) == 1:
+            sections.append(Section(f"By {slices.period}", list(_trend_charts(audit, slices))))
+        names = [f"{slices.period} of {name}" if i in slices.dated else name for i, name in enumerate(slices.names)]
+        sections.append(Section(f"Within each {' and '.join(names)}", _slice_contents(audit)))
+    if has_error_rates(audit):
+        text = (
+            "The true-positive rate is the share selected among rows with a favorable label, and the false-positive "
+            "rate that among the others. Precision is the share of favorable labels among those selected. Ranges "
+            "are 95% intervals, and a dash is undefined."
+        )
+        sections.append(Section("Errors by group", [text, error_rate_grid(audit)]))
+    if audit.auc is not None:
+        sections.append(_ranking_section(audit))
+    return sections
+
+
+def figures_section(audit: Audit) -> Section:
+    return Section("Overall figures", [Facts(audit_facts(audit))])
+
+
+def assumptions_section(audit: Audit | None, *leading: Content) -> Section:
+    """The notes that the top of the page does not give, and the limits of any report."""
+    notes = audit._notes if audit else []
+    remaining = [note.text for note in notes if not note.warning and note.kind not in (*_BASIS_NOTES, *CAVEATS)]
+    return Section("What was assumed and left out", [*leading, *remaining, _LIMITS])
+
+
+def _sensitive_names(audit: Audit) -> str:
+    return " and ".join(audit._outcomes.groups.names)
+
+
+def _rates_section(audit: Audit) -> Section:
+    comparison = audit._comparison
+    rows = audit.groups.to_pylist()
+    names = [comparison.groups.show(group) for group in range(len(rows))]
+    rate = rate_name(audit)
+    four_fifths = None if comparison.reference is None else FOUR_FIFTHS * rows[comparison.reference]["selection_rate"]
+    contents: list[Content] = []
+    if audit.selection_rate is not None:
+        for start in range(0, len(rows), _GROUPS_PER_CHART):
+            shown = slice(start, start + _GROUPS_PER_CHART)
+            svg = charts.rates_by_group(names[shown], rows[shown], four_fifths, rate)
+            contents.append(Chart(svg, f"Each group's {rate}, with its 95% interval."))
+    legend = (
+        f"The ratio is a group's rate divided by {'that of the reference' if comparison.named else 'the highest'}. "
+        "The shortfall is how many more of its people would have to be selected to match that rate."
+    )
+    if audit._outcomes.scoring:
+        legend += " SMD is the difference in mean score, in pooled standard deviations."
+    if any(row["small"] for row in rows):
+        legend += " * Under 2% of the rows."
+    contents += [group_grid(audit, with_error_rates=False), *detail_grids(audit), legend]
+    return Section(f"{rate.capitalize()}s by {_sensitive_names(audit)}", contents)
+
+
+def _slice_contents(audit: Audit) -> list[Content]:
+    text = "Parity overall can hide gaps within slices. Each line is an audit of its own."
+    grid = slice_grid(audit)
+    audits = list(audit.by.values())
+    if len(audits) <= _MAX_SLICES_INLINE:
+        return [text, grid]
+
+    def ratio_limits(index: int) -> tuple[float, float]:
+        low, high = audits[index].impact_ratio_interval or (1, 2)  # a slice without a ratio sorts last
+        return high, low
+
+    verdicts = Counter(sliced.four_fifths for sliced in audits)
+    tally = ", ".join(f"{verdicts[verdict]:,} are {verdict}" for verdict in (BELOW, NOT_BELOW, TOO_FEW))
+    text += (
+        f" Of {len(audits):,} slices, {tally}. In these {_WORST_SLICES}, the upper end of the impact ratio's interval "
+        "is lowest. All are listed at the end."
+    )
+    worst = sorted(range(len(audits)), key=ratio_limits)[:_WORST_SLICES]
+    return [text, Grid(grid.header, [grid.rows[index] for index in worst])]
+
+
+def _trend_charts(audit: Audit, slices: Slices) -> Iterator[Content]:
+    """A chart over time for each sensitive column alone. Slices that differ only in other columns are added up."""
+    date_column = slices.dated[0]
+    starts = [slices.parts.native(i)[date_column] for i in range(len(slices))]
+    labels = {start: slices.labels(i)[date_column] for i, start in enumerate(starts) if isinstance(start, date)}
+    if not labels:
+        yield f"No row has a date in {slices.names[date_column]}."
+        return
+    periods = sorted(labels)
+    periods_per_point = math.ceil(len(periods) / _MAX_PERIODS)
+    points = periods[::periods_per_point]
+    point_of_period: dict[object, int] = {period: i // periods_per_point for i, period in enumerate(periods)}
+    point_of_slice = [point_of_period.get(start) for start in starts]
+    for grouping in audit._single_column_audits or [audit]:
+        comparisons = _comparisons_by_point(grouping, point_of_slice, len(points))
+        selected, decided = np.array([comparison.selection for comparison in comparisons]).swapaxes(0, 1)
+        shown = _largest_groups(grouping)
+        names = grouping._outcomes.groups
+        ratios = [[comparison.ratio, *(comparison.ratio_interval or (None, None))] for comparison in comparisons]
+        svg = charts.over_time(
+            [labels[point] for point in points],
+            np.array([point.toordinal() for point in points], dtype=float),
+            {names.show(group): charts.rate_series(selected[:, group], decided[:, group]) for group in shown},
+            np.array(ratios, dtype=float),
+            rate_name(audit),
+        )
+        caption = (
+            f"Rates by {_sensitive_names(grouping)} and the impact ratio, with 95% intervals. "
+            "The dashed level is four fifths."
+        )
+        if periods_per_point > 1:
+            caption += f" Each point pools {periods_per_point} {slices.period}s that have rows."
+        if len(shown) < len(grouping._comparison.compared):
+            caption += f" Only the {len(shown)} largest groups are drawn, but the ratio covers all that are compared."
+        yield Chart(svg, caption)
+
+
+def _comparisons_by_point(audit: Audit, point_of_slice: list[int | None], points: int) -> list[GroupComparison]:
+    """Compare the groups at each point of a chart over time. A slice without a date belongs to no point."""
+    outcomes = audit._outcomes
+    assert outcomes.sliced is not None
+    counts = np.zeros((points, *outcomes.counts.shape))
+    for point, slice_counts in zip(point_of_slice, outcomes.sliced, strict=True):
+        if point is not None:
+            counts[point] += slice_counts
+    return [GroupComparison(outcomes.groups, point_counts, outcomes.scope) for point_counts in counts]
+
+
+def _largest_groups(audit: Audit) -> list[int]:
+    """The compared groups with the most decisions, as many as a chart can tell apart, in their usual order."""
+    _, decided = audit._comparison.selection
+    by_size = sorted(audit._comparison.compared, key=lambda group: -decided[group])
+    return sorted(by_size[: charts.MAX_LINES])
+
+
+def _ranking_section(audit: Audit) -> Section:
+    outcomes = audit._outcomes
+    assert audit._ranking
+    rows = audit.groups.to_pylist()
+    curves = {}
+    for group in _largest_groups(audit):
+        can_draw = rows[group]["auc"] is not None and rows[group]["rows"] >= MIN_ROWS_SHOWN
+        if can_draw and (ranking := outcomes.ranking(group)):
+            curves[outcomes.groups.show(group)] = ranking.steps
+    text = (
+        f"AUC is {figure(audit.auc)}: the chance that a row with a favorable label has a better score than one "
+        f"without. KS is {figure(audit.ks)}: the widest distance between the two labels' distributions."
+    )
+    if not outcomes.scoring:
+        text += " The score here is the margin over a row's own cutoff, which is how the model ranks across groups."
+    caption = "Left, the errors at every cutoff. Right, the calibration by band, with 95% intervals."
+    chart = Chart(charts.roc_and_bands(audit._ranking.steps, curves), caption)
+    return Section("How well the score ranks", [text, chart, _band_grid(audit)])
+
+
+def _band_grid(audit: Audit) -> Grid:
+    assert audit.bands
+    lines = [
+        [
+            str(row["band"]),
+            *(figure(row[end], ".4g") if row["rows"] >= MIN_ROWS_SHOWN else "-" for end in ("low", "high")),
+            count(row["rows"]),
+            count(row["labelled"]),
+            figure(row["favorable_rate"]),
+            figure(row["selection_rate"]),
+        ]
+        for row in audit.bands.to_pylist()
+    ]
+    return Grid(["band", "from", "to", "rows", "labelled", "favorable", rate_name(audit)], lines)

@@ -1,0 +1,128 @@
+"""Save an audit's tables as the sheets of a workbook, or stacked in one CSV file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from fairsql._engines.local_files import local_path, replacing
+from fairsql._engines.spreadsheets import Sheet, write_csv, write_xlsx
+from fairsql._front.summaries.display import heading_of, note_line
+from fairsql._model.errors import FairSQLError
+
+if TYPE_CHECKING:
+    from fairsql._front.results.audit import Audit
+
+TABLE_SUFFIXES = (".xlsx", ".csv")
+_OVERALL_FIGURES = (
+    "rows", "unscored", "unknown_group", "selection_rate", "parity_gap", "impact_ratio", "four_fifths", "accuracy",
+    "equal_opportunity_gap", "equalized_odds_gap", "auc", "ks",
+)  # fmt: skip
+_MAIN_FIGURES = ("rows", "selected", "selection_rate", "impact_ratio", "four_fifths", "scoring_rate", "scoring_ratio")
+_COUNTS = ("rows", "selected", "unscored", "unknown_group", "labelled", "controlled_rows")
+_MAX_SHEET_NAME = 31  # Excel's limit
+
+Row = dict[str, Any]
+
+
+def save_audit(audit: Audit, path: str | os.PathLike[str]) -> None:
+    suffix = local_path(path).suffix.lower()
+    if suffix not in TABLE_SUFFIXES:
+        raise FairSQLError(
+            f"Tables are saved as .xlsx or .csv, and {os.fspath(path)!r} is neither. For HTML, use report."
+        )
+    with replacing(path) as draft:
+        if suffix == ".xlsx":
+            write_xlsx(draft, _sheets(audit))
+        else:
+            write_csv(draft, _stacked_sheet(audit))
+
+
+def _stacked_sheet(audit: Audit) -> Sheet:
+    """Every group of the whole table and of each slice. Each row also says which value counted as selected."""
+    counted = " ".join(note.text for note in audit._notes if note.kind == "direction" and not note.warning)
+    rows = [*_group_rows(audit, slice_name=None), *_group_rows_of_slices(audit)]
+    return _sheet("audit", [row | {"counted": counted} for row in rows])
+
+
+def _sheets(audit: Audit) -> Iterator[Sheet]:
+    groupings = [*audit._single_column_audits, audit]
+    summary = [{"groups": heading_of(grouping._outcomes.groups), **_overall_row(grouping)} for grouping in groupings]
+    yield _sheet("Summary", summary)
+    yield from _group_sheets(groupings)
+    if slices := audit._outcomes.by:
+        rows = [{"slice": slices.show(i), **_overall_row(sliced)} for i, sliced in enumerate(audit.by.values())]
+        yield _sheet("Slices", rows)
+        yield _sheet("Slices by group", list(_group_rows_of_slices(audit)))
+    if audit.bands:
+        yield _sheet("Bands", audit.bands.to_pylist(), ["band", "low", "high"])
+    yield _notes_sheet(audit)
+
+
+def _group_sheets(groupings: Sequence[Audit]) -> Iterator[Sheet]:
+    # No other sheet's name starts with "By", so these can clash only with each other.
+    taken: set[str] = set()
+    for audit in groupings:
+        sensitive = audit._outcomes.groups.names
+        name = re.sub(r"[^\w -]", "_", f"By {' and '.join(sensitive)}")[:_MAX_SHEET_NAME]
+        if name.lower() in taken:
+            name = f"{name[:-2]} {len(taken) + 1}"
+        taken.add(name.lower())
+        yield _sheet(name, audit.groups.to_pylist(), audit.groups.column_names[: len(sensitive)])
+
+
+def _notes_sheet(audit: Audit) -> Sheet:
+    lines = [f"Audit of {audit._outcomes.title}.", *map(note_line, audit._notes)]
+    if slices := audit._outcomes.by:
+        lines.append(f"Slices are by {heading_of(slices)}.")
+    lines.append(
+        "Columns that end in _low and _high are 95% intervals. An empty cell or an absent column is undefined."
+    )
+    return Sheet("What was counted", ["note"], [[line] for line in lines])
+
+
+def _overall_row(audit: Audit) -> Row:
+    row = {}
+    for name in _OVERALL_FIGURES:
+        row[name] = getattr(audit, name)
+        if name in ("parity_gap", "impact_ratio"):
+            row[f"{name}_low"], row[f"{name}_high"] = getattr(audit, f"{name}_interval") or (None, None)
+    left_out = [audit._outcomes.groups.show(group) for group in audit._comparison.left_out]
+    return row | {"left_out": ", ".join(left_out) or None}
+
+
+def _group_rows_of_slices(audit: Audit) -> Iterator[Row]:
+    if slices := audit._outcomes.by:
+        for i, sliced in enumerate(audit.by.values()):
+            yield from _group_rows(sliced, slices.show(i))
+
+
+def _group_rows(audit: Audit, slice_name: str | None) -> Iterator[Row]:
+    """A row for each group of each sensitive column alone, and then for each of their combinations."""
+    for grouping in (*audit._single_column_audits, audit):
+        figures = {name: values.to_pylist() for name, values in grouping._group_figures.items()}
+        groups = grouping._outcomes.groups
+        for group in range(len(groups)):
+            keys = {"slice": slice_name, "groups": heading_of(groups), "group": groups.show(group)}
+            yield keys | {name: values[group] for name, values in figures.items()}
+
+
+def _sheet(name: str, rows: Sequence[Row], keys: Sequence[str] = ("slice", "groups", "group")) -> Sheet:
+    """A sheet with the keys first, then the main figures, then the rest. Wholly empty columns are dropped."""
+    leading = [*keys, *_MAIN_FIGURES] if "selected" in rows[0] else keys
+    columns = dict.fromkeys([*leading, *rows[0]])
+    header = [column for column in columns if any(row.get(column) is not None for row in rows)]
+    formats = {column: _number_format(column, rows) for column in header if column not in keys}
+    return Sheet(name, header, ([row[column] for column in header] for row in rows), formats)
+
+
+def _number_format(column: str, rows: Sequence[Row]) -> str:
+    if column in _COUNTS:
+        return "#,##0" if all(float(row[column] or 0).is_integer() for row in rows) else "#,##0.00"
+    if column.endswith("p_value"):
+        return "[<0.0001]0.0E+00;0.0000"
+    if re.match(r".*_rate|.*_gap|accuracy|precision", column):
+        return "0.0%"
+    return "#,##0.0" if column == "shortfall" else "0.000"

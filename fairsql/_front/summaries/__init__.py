@@ -1,0 +1,1 @@
+"""What each result says when it is printed. Reports use the same tables and sentences."""

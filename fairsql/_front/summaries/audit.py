@@ -1,0 +1,239 @@
+"""What a printed audit or comparison of methods says."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from fairsql._front.summaries.display import (
+    Block,
+    Facts,
+    Grid,
+    column_with_interval,
+    count,
+    figure,
+    heading_of,
+    note_line,
+    with_interval,
+)
+
+if TYPE_CHECKING:
+    from fairsql._front.results.audit import Audit
+
+CAVEATS = ("undecided", "set_aside", "selective_labels", "reference")  # kinds of note that change what a figure covers
+_MAX_NAMES_LEFT_OUT = 4
+_DISCRIMINATION = "the privileged group's rate minus the other's"
+_NPI = "how much a decision reveals about the group, from 0 to 1"
+_ETA = "the most that a group is over-represented among the selected or the refused"
+
+Columns = dict[str, list[str]]  # each heading's cells, one for each group
+
+
+def audit_blocks(audit: Audit) -> list[Block]:
+    blocks: list[Block] = [f"Audit of {audit._outcomes.title}", Facts(audit_facts(audit))]
+    for grouping in (*audit._single_column_audits, audit):
+        blocks += [group_grid(grouping), *detail_grids(grouping)]
+    if audit._outcomes.by:
+        blocks.append(slice_grid(audit))
+    if any(audit.groups["small"].to_pylist()):
+        blocks.append("* Under 2% of the rows.")
+    notes = [note for note in audit._notes if not note.warning]
+    remarks = [note.text for note in notes if note.kind not in CAVEATS]
+    blocks.append(" ".join([*remarks, "Ranges are 95% intervals."]))
+    if caveats := [("Note:", note.text) for note in notes if note.kind in CAVEATS]:
+        blocks.append(Facts(caveats))
+    return [*blocks, *(note_line(note) for note in audit._notes if note.warning)]
+
+
+def rate_name(audit: Audit) -> str:
+    """What the audit's rate is called. Without decisions, it is the share that scores above the median."""
+    scoring = audit._outcomes.scoring
+    return "scoring rate" if scoring and scoring.decides else "selection rate"
+
+
+def groups_left_out(audit: Audit, max_names: int = _MAX_NAMES_LEFT_OUT) -> str:
+    """The names of the groups that the gap and the ratio leave out, or their number if there are many."""
+    comparison = audit._comparison
+    reasons = comparison.left_out
+    if len(reasons) > max_names:
+        share = comparison.counts[list(reasons)].sum() / comparison.counts.sum()
+        return f"{len(reasons):,} groups, {share:.1%} of rows"
+    return ", ".join(f"{comparison.groups.show(group)} ({reason})" for group, reason in reasons.items())
+
+
+def audit_facts(audit: Audit) -> list[tuple[str, str]]:
+    """The overall figures. Undefined ones are omitted, except for the gap and the ratio."""
+    rows = count(audit.rows)
+    if audit.unscored:
+        lacking = "decision" if rate_name(audit) == "selection rate" else "score"
+        rows += f"; {count(audit.unscored)} with no {lacking}"
+    if audit.unknown_group:
+        rows += f"; {count(audit.unknown_group)} with no known group"
+    facts = [
+        ("rows", rows),
+        ("accuracy", figure(audit.accuracy)),
+        (rate_name(audit), figure(audit.selection_rate)),
+        ("parity gap", with_interval(audit.parity_gap, audit.parity_gap_interval)),
+        ("impact ratio", with_interval(audit.impact_ratio, audit.impact_ratio_interval)),
+        ("four-fifths rule", audit.four_fifths),
+        ("groups left out", groups_left_out(audit) or "-"),
+        ("equal-opportunity gap", figure(audit.equal_opportunity_gap)),
+        ("equalised-odds gap", figure(audit.equalized_odds_gap)),
+        ("AUC", figure(audit.auc)),
+        ("KS", figure(audit.ks)),
+        ("discrimination score", _explained(audit.discrimination_score, "+.3f", _DISCRIMINATION)),
+        ("NPI", _explained(audit.npi, ".2e", _NPI)),
+        ("eta", _explained(audit.eta, ".3f", _ETA)),
+    ]
+    return [(name, text) for name, text in facts if text != "-" or name in ("parity gap", "impact ratio")]
+
+
+def _explained(value: float | None, form: str, meaning: str) -> str:
+    return "-" if value is None else f"{figure(value, form)}: {meaning}"
+
+
+def has_error_rates(audit: Audit) -> bool:
+    return bool(audit.groups["accuracy"].null_count < audit.groups.num_rows)
+
+
+def group_grid(audit: Audit, *, with_error_rates: bool = True) -> Grid:
+    groups = audit._outcomes.groups
+    counts = ["rows", "unscored", "selected"] if audit.unscored else ["rows", "selected"]
+    error_rates = {}
+    if with_error_rates and has_error_rates(audit):
+        error_rates = {"TPR": "true_positive_rate", "FPR": "false_positive_rate", "accuracy": "accuracy"}
+    lines = [
+        [
+            groups.show(group) + (" *" if row["small"] else ""),
+            *(count(row[name]) for name in counts),
+            column_with_interval(row, "selection_rate"),
+            figure(row["impact_ratio"]),
+            row["four_fifths"] or "set aside",
+            *(figure(row[name]) for name in error_rates.values()),
+        ]
+        for group, row in enumerate(audit.groups.to_pylist())
+    ]
+    return Grid([heading_of(groups), *counts, rate_name(audit), "ratio", "four-fifths", *error_rates], lines)
+
+
+def detail_grids(audit: Audit) -> list[Grid]:
+    """The tests of each group against the reference, and the figures of its scores. Empty columns are dropped."""
+    scoring = audit._outcomes.scoring
+    tests = _test_columns(audit)
+    scores = _score_columns(audit)
+    # Beside a decision, a score may have another reference group, so it gets a table of its own.
+    tables = [tests, scores] if scoring and not scoring.decides else [tests | scores]
+    groups = audit._outcomes.groups
+    grids = []
+    for table in tables:
+        if columns := {heading: cells for heading, cells in table.items() if set(cells) != {"-"}}:
+            names = [groups.show(group) for group in range(len(groups))]
+            grids.append(Grid([heading_of(groups), *columns], list(zip(names, *columns.values(), strict=True))))
+    return grids
+
+
+def _test_columns(audit: Audit) -> Columns:
+    rows = audit.groups.to_pylist()
+    columns = {
+        "shortfall": [figure(row["shortfall"], ",.1f") for row in rows],
+        "p-value": ["reference" if row["reference"] else _p_value(row["p_value"]) for row in rows],
+    }
+    if audit._outcomes.strata:
+        columns["controlled odds ratio"] = [column_with_interval(row, "odds_ratio") for row in rows]
+        columns["controlled p-value"] = [_p_value(row["controlled_p_value"]) for row in rows]
+        columns["rows compared"] = [count(row["controlled_rows"]) for row in rows]
+    return columns
+
+
+def _score_columns(audit: Audit) -> Columns:
+    rows = audit.groups.to_pylist()
+
+    def cells(name: str, form: str = ".3f") -> list[str]:
+        return [figure(row[name], form) for row in rows]
+
+    columns = {}
+    if scoring := audit._outcomes.scoring:
+        columns["mean score"] = cells("mean_score", "#.4g" if abs(scoring.median) < 100 else ",.1f")
+        columns["SMD"] = cells("smd", "+.3f")
+        if not scoring.decides:
+            columns["scoring rate"] = cells("scoring_rate")
+            columns["ratio"] = cells("scoring_ratio")
+    return columns | {"AUC": cells("auc"), "KS": cells("ks")}
+
+
+def _p_value(value: float | None) -> str:
+    return "<0.001" if value is not None and value < 0.001 else figure(value)
+
+
+def error_rate_grid(audit: Audit) -> Grid:
+    groups = audit._outcomes.groups
+    rates = {
+        "true-positive rate": "true_positive_rate",
+        "false-positive rate": "false_positive_rate",
+        "precision": "precision",
+        "accuracy": "accuracy",
+    }
+    lines = [
+        [groups.show(group), *(column_with_interval(row, name) for name in rates.values())]
+        for group, row in enumerate(audit.groups.to_pylist())
+    ]
+    return Grid([heading_of(groups), *rates], lines)
+
+
+def slice_grid(audit: Audit) -> Grid:
+    slices = audit._outcomes.by
+    assert slices
+    header = [heading_of(slices), "rows", rate_name(audit), "parity gap", "impact ratio", "four-fifths"]
+    lines = [
+        [
+            slices.show(i),
+            count(sliced.rows),
+            figure(sliced.selection_rate),
+            with_interval(sliced.parity_gap, sliced.parity_gap_interval),
+            with_interval(sliced.impact_ratio, sliced.impact_ratio_interval),
+            sliced.four_fifths,
+        ]
+        for i, sliced in enumerate(audit.by.values())
+    ]
+    left_out = [groups_left_out(sliced, max_names=1) for sliced in audit.by.values()]
+    if any(left_out):
+        header.append("left out")
+        for line, text in zip(lines, left_out, strict=True):
+            line.append(text)
+    return Grid(header, lines)
+
+
+def comparison_blocks(title: str, audits: Mapping[str, Audit], skipped: Mapping[str, str]) -> list[Block]:
+    header = ["method", "accuracy", "discrimination", "NPI", "parity gap", "impact ratio", "selection rate"]
+    lines = [
+        [
+            method,
+            figure(audit.accuracy),
+            figure(audit.discrimination_score, "+.3f"),
+            figure(audit.npi, ".2e"),
+            figure(audit.parity_gap),
+            figure(audit.impact_ratio),
+            figure(audit.selection_rate),
+        ]
+        for method, audit in audits.items()
+    ]
+    return [
+        title,
+        Grid(header, lines),
+        *_comparison_notes(audits),
+        f"Discrimination is {_DISCRIMINATION}. NPI is {_NPI}.",
+        *(f"Not run: {method} {reason}." for method, reason in skipped.items()),
+    ]
+
+
+def _comparison_notes(audits: Mapping[str, Audit]) -> list[str]:
+    """Each note once. One that does not hold for all methods starts with the names of those that it holds for."""
+    methods_by_note: dict[str, list[str]] = {}
+    for method, audit in audits.items():
+        for note in audit._notes:
+            if note.kind in ("direction", "labels", *CAVEATS) and not note.warning:
+                methods_by_note.setdefault(note.text, []).append(method)
+    return [
+        text if len(methods) == len(audits) else f"{', '.join(methods)}: {text}"
+        for text, methods in methods_by_note.items()
+    ]

@@ -1,0 +1,142 @@
+"""What a printed model says."""
+
+import pyarrow as pa
+
+from fairsql._cutoffs.constraints import CONSTRAINTS
+from fairsql._front.summaries.display import Block, Facts, Grid, count, figure, heading_of
+from fairsql._model.fitted import Fitted
+from fairsql._model.notes import texts
+from fairsql._scorecards.drivers import Driver, drivers
+
+_MAX_NAMES = 40
+_MAX_NAMES_LEFT_OUT = 500
+_MAX_DRIVERS = 5
+
+
+def model_blocks(fitted: Fitted, groups: pa.Table) -> list[Block]:
+    """The summary of a model. `groups` is `Model.groups`."""
+    settings = fitted.settings
+    verb = "recalibrated" if settings.recalibrated else "fitted"
+    return [
+        f"fairsql model {fitted.rule.id}: {settings.method}, {verb} on {fitted.rows:,} rows of {fitted.source}",
+        Facts(model_facts(fitted)),
+        _group_grid(fitted, groups),
+        _legend(fitted),
+        *(driver_blocks(fitted, _MAX_DRIVERS) if fitted.rule.blind else ()),
+        *(f"Warning: {text}" for text in texts(fitted.notes, warnings=True)),
+    ]
+
+
+def model_facts(fitted: Fitted) -> list[tuple[str, str]]:
+    """The roles, what was assumed, and what was left out."""
+    rule = fitted.rule
+    settings = fitted.settings
+    facts = _role_facts(fitted)
+    if rule.features:
+        facts.append(("features", _listed([bins.column.name for bins in rule.features])))
+        facts.append(("smoothing", settings.smoothing))
+    if settings.monotone:
+        facts.append(("monotone", _listed([f"{name} {direction}" for name, direction in settings.monotone])))
+    if fitted.left_out:
+        left_out = [f"{name} ({reason})" for name, reason in fitted.left_out]
+        facts.append(("left out", _listed(left_out, _MAX_NAMES_LEFT_OUT)))
+    if fitted.unlabelled:
+        use = "left out of the points, the cutoffs" if fitted.labelled_only else "counted in the cutoffs"
+        facts.append(("no label", f"{fitted.unlabelled:,} rows, {use} and the rates"))
+    facts.append(("rate", _goal(fitted)))
+    facts.append(("group", "not read when deciding" if rule.blind else "read when deciding"))
+    return facts + [("note", text) for text in texts(fitted.notes, warnings=False)]
+
+
+def _role_facts(fitted: Fitted) -> list[tuple[str, str]]:
+    rule = fitted.rule
+    target = fitted.target
+    roles = {
+        "target": target and target.column.name,
+        "favorable": target and target.column.show(target.favorable),
+        "sensitive": ", ".join(rule.groups.names),
+        "privileged": None if fitted.privileged is None else rule.groups.show(fitted.privileged),
+        "score": rule.score and f"{rule.score.name}, where {'lower' if rule.lower_is_better else 'higher'} is better",
+        "weight": fitted.settings.weight,
+        "tie_break": rule.tie_break and rule.tie_break.name,
+    }
+    return [(role, f"{text} (inferred)" if role in fitted.inferred else text) for role, text in roles.items() if text]
+
+
+def _goal(fitted: Fitted) -> str:
+    """The selection rate that the cutoffs aimed at, and the conditions on it."""
+    settings = fitted.settings
+    constraint = CONSTRAINTS[settings.constraint]
+    clauses = [f"{float(fitted.rate):.3f} overall"]
+    if settings.places:
+        clauses.append(f"for {settings.places:,} places")
+    if constraint.ignores_groups:
+        clauses.append("with no fairness constraint")
+    if constraint.needs_labels:
+        measures = [f"{measure.name}s" for measure in (constraint.measure, constraint.also) if measure]
+        clauses.append(f"with equal {' and '.join(measures)}")
+    if settings.tolerance is not None:
+        clauses.append(f"with a gap of up to {settings.tolerance:g}")
+    if settings.min_impact_ratio is not None:
+        clauses.append(f"with an impact ratio of at least {settings.min_impact_ratio:g}")
+    if settings.cost_ratio is not None:
+        clauses.append(f"at a cost ratio of {settings.cost_ratio:g}")
+    return ", ".join(clauses)
+
+
+def _listed(names: list[str], limit: int = _MAX_NAMES) -> str:
+    rest = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest
+
+
+def _group_grid(fitted: Fitted, table: pa.Table) -> Grid:
+    groups = fitted.rule.groups
+    counts = ["rows", "labelled"] if fitted.unlabelled and not fitted.labelled_only else ["rows"]
+    lines = [
+        [
+            groups.show(group) + (" (pooled)" if row["pooled"] else ""),
+            *(count(row[name]) for name in counts),
+            figure(row["base_rate"]),
+            figure(row["selection_rate"]),
+            figure(row["cutoff"], ".6g"),
+        ]
+        for group, row in enumerate(table.to_pylist())
+    ]
+    return Grid([heading_of(groups), *counts, "base rate", "selection rate", "cutoff"], lines)
+
+
+def _legend(fitted: Fitted) -> str:
+    rule = fitted.rule
+    condition = "its points reach"
+    if rule.score:
+        condition = f"{rule.score.name} {'is at most' if rule.lower_is_better else 'reaches'}"
+    sentences = [f"A row is selected when {condition} the cutoff."]
+    if any(fit.labelled for fit in fitted.groups):
+        sentences.append("The base rate is the favorable share of the labels.")
+    sentences.append("Rates are of the rows that set the cutoffs.")
+    return " ".join(sentences)
+
+
+def drivers_by_column(fitted: Fitted) -> dict[str, list[Driver]]:
+    """Each sensitive column's drivers, starting with the largest contribution in either direction."""
+    by_column: dict[str, list[Driver]] = {}
+    for driver in drivers(fitted):
+        by_column.setdefault(driver.sensitive, []).append(driver)
+    for column_drivers in by_column.values():
+        column_drivers.sort(key=lambda driver: -abs(driver.gap))
+    return by_column
+
+
+def driver_blocks(fitted: Fitted, limit: int) -> list[Block]:
+    """For each sensitive column, a table of the features that contribute most to its gap in mean points."""
+    blocks: list[Block] = []
+    for column, ranked in drivers_by_column(fitted).items():
+        lines = [
+            [driver.feature, figure(driver.gap, "+,.0f"), figure(driver.reveals, ".0%")] for driver in ranked[:limit]
+        ]
+        if rest := ranked[limit:]:
+            lines.append([f"{len(rest):,} more", figure(sum(driver.gap for driver in rest), "+,.0f"), ""])
+        gap = sum(driver.gap for driver in ranked)
+        blocks.append(f"On average {ranked[0].highest} has {gap:,.0f} more points than {ranked[0].lowest}, from:")
+        blocks.append(Grid(["feature", "points", f"reveals {column}"], lines))
+    return blocks
