@@ -1,4 +1,4 @@
-"""What is held equal between groups: each constraint, and the table of them."""
+"""The values of `constraint=`, which say what is held equal between groups."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,12 +14,10 @@ from fairsql._scores.histogram import SELECTION_RATE, RateMetric
 @dataclass(frozen=True)
 class Constraint:
     title: str
-    measure: RateMetric = SELECTION_RATE
-    also: RateMetric | None = None
-    tolerance: float | None = None  # unless the caller gives one
-    set_cutoffs: Callable[[CutoffProblem], CutoffResult] | None = (
-        None  # its own rule for per-group cutoffs, if it needs one
-    )
+    measure: RateMetric = SELECTION_RATE  # the rate that is to be equal
+    also: RateMetric | None = None  # a second one
+    tolerance: float | None = None  # the default for `tolerance=`
+    set_cutoffs: Callable[[CutoffProblem], CutoffResult] | None = None  # replaces the method's own rule
     ignores_groups: bool = False
     refuses: tuple[str, ...] = ()  # the options that have no meaning with it
 
@@ -28,25 +26,25 @@ class Constraint:
         return self.measure != SELECTION_RATE
 
     def require_rows(self, totals: Ints, groups: Groups, pooled: Sequence[int]) -> None:
-        """Pooled groups can borrow the others' rows, if there are any."""
-        for measure in filter(None, (self.measure, self.also)) if self.needs_labels else ():
-            covered = measure.of(totals)
-            if lacking := [g for g, own in enumerate(covered) if not own and not (g in pooled and covered.any())]:
+        """Raise if a group has no row with the label that its rate is taken over."""
+        if not self.needs_labels:
+            return
+        for metric in filter(None, (self.measure, self.also)):
+            covered = metric.of(totals)
+            excused = pooled if covered.any() else ()  # a pooled group takes the cutoff of all rows together
+            if lacking := [group for group, weight in enumerate(covered) if not weight and group not in excused]:
                 raise FairSQLError(
-                    f"{self.title} needs {measure.label} labels in every group, and "
+                    f"{self.title} needs {metric.label} labels in every group, and "
                     f"{listing(map(groups.show, lacking))} has none. Merge it with another, pool it with "
                     "min_group_size=, or use the default constraint."
                 )
 
 
-DEMOGRAPHIC_PARITY = Constraint("Demographic parity", SELECTION_RATE)
-
 TRUE_POSITIVE_RATE = RateMetric("true-positive rate", (YES,), "favorable")
-EQUAL_OPPORTUNITY = Constraint("Equal opportunity", TRUE_POSITIVE_RATE, refuses=("min_impact_ratio", "places"))
-
 FALSE_POSITIVE_RATE = RateMetric("false-positive rate", (NO,), "unfavorable")
 
-
+DEMOGRAPHIC_PARITY = Constraint("Demographic parity", SELECTION_RATE)
+EQUAL_OPPORTUNITY = Constraint("Equal opportunity", TRUE_POSITIVE_RATE, refuses=("min_impact_ratio", "places"))
 EQUALIZED_ODDS = Constraint(
     "Equalized odds",
     TRUE_POSITIVE_RATE,
@@ -55,7 +53,6 @@ EQUALIZED_ODDS = Constraint(
     set_cutoffs=equalized_odds_cutoffs,
     refuses=("min_impact_ratio", "places", "tie_break"),
 )
-
 NO_CONSTRAINT = Constraint(
     "No constraint", ignores_groups=True, refuses=("tolerance", "min_impact_ratio", "min_group_size")
 )

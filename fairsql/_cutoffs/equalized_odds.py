@@ -1,128 +1,162 @@
-"""The groups' true-positive rates lie within a tolerance of each other, and so do their false-positive rates."""
+"""Cutoffs that keep the groups' true-positive rates within a tolerance, and their false-positive rates too.
+
+Each of the two rates has a floor, which is its value in the lowest group. A pair of floors gives every group a window
+of candidate cutoffs, and any pick from those windows keeps both gaps.
+"""
 
 from fractions import Fraction
 
 import numpy as np
 
 from fairsql._cutoffs import single
-from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, as_warnings, missed_rate
-from fairsql._cutoffs.windows import EPSILON, RATE_SLACK, CandidateCutoffs, CutoffPicks, maxima, nearest_total
+from fairsql._cutoffs.misses import overall_misses
+from fairsql._cutoffs.problem import CutoffProblem, CutoffResult
+from fairsql._cutoffs.windows import EPSILON, PRICES, RATE_SLACK, CutoffPicks, best_picks_at_total, window_maxima
 from fairsql._model.arrays import Floats, Ints
 from fairsql._model.errors import FairSQLError
 from fairsql._model.rule import Cut
 from fairsql._scores.curves import CutoffCurve
-from fairsql._scores.goal import WARNING_GAP
+from fairsql._scores.goal import WARNING_GAP, Goal
 
 # These bound the search. It is exhaustive on tables too small to reach them.
-_FLOORS = 500
-_WINDOWS = 400
-_STEPS = 1000  # of the smallest tolerance, from 0 to 1
+_MOST_FLOORS = 500  # of each rate
+_MOST_WINDOWS = 400
+_TOLERANCE_STEPS = 1000  # the smallest tolerance that can be met is found to three decimals
 
 
 def equalized_odds_cutoffs(problem: CutoffProblem) -> CutoffResult:
-    scores, goal, pooled = problem.scores, problem.goal, problem.scorecard.pooled
-    own = [group for group in range(len(problem.groups)) if group not in pooled]
-    if not own:
+    scores = problem.scores
+    goal = problem.goal
+    groups = problem.unpooled
+    if not groups:
         return single.single_cutoff(problem)
     histograms = scores.histograms()
-    curves = [[CutoffCurve.of(histograms[g], measure, goal.cost) for g in own] for measure in goal.measures]
-    search = EqualizedOddsSearch(curves[0], curves[1], goal.rate)
+    true_positive, false_positive = (
+        [CutoffCurve.of(histograms[group], metric, goal.cost) for group in groups] for metric in goal.measures
+    )
+    search = EqualizedOddsSearch(true_positive, false_positive, goal.rate)
     picks = search.most_accurate(goal.tolerance or 0)
     if picks is None:
-        held = "" if goal.rate is None else f" at an overall rate of {float(goal.rate):.3f}"
-        raise FairSQLError(
-            f"No cutoffs keep the gaps in true- and false-positive rates both within {goal.tolerance:g}{held}. The "
-            f"smallest that can be met is tolerance={search.smallest_tolerance():g}."
-            + (" Or free the rate, with rate='best'." if held else "")
-        )
-    cuts = {g: Cut(float(curve.cutoffs[i])) for g, curve, i in zip(own, curves[0], picks, strict=True)}
-    if pooled:
-        chosen = sum(int(curve.selected[i]) for curve, i in zip(curves[0], picks, strict=True))
-        rate = Fraction(chosen, int(scores.totals[own].sum()))
-        cuts |= dict.fromkeys(pooled, scores.single_cut(rate, None, scored_as=pooled[0]))
-    in_order = [cut for _, cut in sorted(cuts.items())]
-    tally = scores.tally(in_order)
-    return CutoffResult(in_order, tally, goal.rate, as_warnings(missed_rate(tally, goal)))
+        raise _out_of_reach(goal, search.smallest_tolerance())
+
+    picked = list(zip(groups, true_positive, picks, strict=True))
+    by_group = {group: Cut(float(curve.cutoffs[pick])) for group, curve, pick in picked}
+    if pooled := problem.scorecard.pooled:
+        # Pooled groups take the cutoff that gives all rows together the others' selection rate.
+        selected = sum(int(curve.selected[pick]) for _, curve, pick in picked)
+        rate = Fraction(selected, int(scores.totals[groups].sum()))
+        by_group |= dict.fromkeys(pooled, scores.single_cut(rate, None, scored_as=pooled[0]))
+    cutoffs = [by_group[group] for group in sorted(by_group)]
+    tally = scores.tally(cutoffs)
+    return CutoffResult(cutoffs, tally, goal.rate, overall_misses(problem, tally))
+
+
+def _out_of_reach(goal: Goal, smallest: float) -> FairSQLError:
+    at_rate = "" if goal.rate is None else f" at an overall rate of {float(goal.rate):.3f}"
+    advice = "" if goal.rate is None else " Or free the rate, with rate='best'."
+    return FairSQLError(
+        f"No cutoffs keep the gaps in true- and false-positive rates both within {goal.tolerance:g}{at_rate}. The "
+        f"smallest that can be met is tolerance={smallest:g}.{advice}"
+    )
 
 
 class EqualizedOddsSearch:
-    def __init__(self, first: list[CutoffCurve], second: list[CutoffCurve], rate: Fraction | None) -> None:
-        self._levels = [[curve.levels for curve in curves] for curves in (first, second)]
-        self._groups = [CandidateCutoffs(c.levels, c.selected * 1.0, c.correct) for c in first]
-        self._rows = sum(float(curve.selected[-1]) for curve in first)
-        self._target = None if rate is None else float(rate) * self._rows
-        self._allowed_miss = WARNING_GAP * self._rows
+    """Windows are given as two arrays by window and group: where its candidates `start`, and where they `stop`."""
+
+    def __init__(
+        self, true_positive: list[CutoffCurve], false_positive: list[CutoffCurve], rate: Fraction | None
+    ) -> None:
+        """Each list has a curve for every group. The overall selection `rate` is held, unless it is None."""
+        self._true_positive_rates = [curve.rates for curve in true_positive]
+        self._false_positive_rates = [curve.rates for curve in false_positive]
+        self._groups = [curve.candidates for curve in true_positive]
+        self._total_weight = sum(float(curve.total_weight) for curve in true_positive)
+        self._target = None if rate is None else float(rate) * self._total_weight
+        self._allowed_miss = WARNING_GAP * self._total_weight
         if self._target is not None:
-            everything = [np.arange(len(group.levels)) for group in self._groups]
-            unavoidable = nearest_total(self._groups, everything, self._target, self._rows).miss
+            every_candidate = [np.arange(len(group.rates)) for group in self._groups]
+            unavoidable = best_picks_at_total(self._groups, every_candidate, self._target, self._total_weight).miss
             self._allowed_miss = max(self._allowed_miss, unavoidable) + 1e-6
 
     def most_accurate(self, tolerance: float, *, any_will_do: bool = False) -> list[int] | None:
-        """A candidate for each group; None if only cutoffs far from the overall rate keep the tolerance."""
+        """Return a candidate for each group, or None if only cutoffs far from the overall rate keep the tolerance."""
         start, stop = self._windows(tolerance)
         if not len(start):
             return None
         if self._target is None:
-            best = self._most(start, stop, 0).argmax()
-            pairs = zip(self._groups, start[best], stop[best], strict=True)
-            return [int(a + group.correct[a:b].argmax()) for group, a, b in pairs]
-        found = self._at_rate(start, stop, self._target, any_will_do)
-        return found.picks if found.miss <= self._allowed_miss else None
+            window = self._most_correct(start, stop, price=0).argmax()
+            spans = zip(self._groups, start[window], stop[window], strict=True)
+            return [int(first + group.correct[first:end].argmax()) for group, first, end in spans]
+        best = self._at_total(start, stop, self._target, any_will_do)
+        return best.picks if best.miss <= self._allowed_miss else None
 
     def smallest_tolerance(self) -> float:
-        low, high = 0, _STEPS
-        while high - low > 1:
-            middle = (low + high) // 2
-            met = self.most_accurate(middle / _STEPS, any_will_do=True) is not None
-            low, high = (low, middle) if met else (middle, high)
-        return high / _STEPS
+        """Return the smallest tolerance that can be met, by bisection."""
+        missed = 0
+        met = _TOLERANCE_STEPS
+        while met - missed > 1:
+            middle = (missed + met) // 2
+            if self.most_accurate(middle / _TOLERANCE_STEPS, any_will_do=True) is None:
+                missed = middle
+            else:
+                met = middle
+        return met / _TOLERANCE_STEPS
 
     def _windows(self, tolerance: float) -> tuple[Ints, Ints]:
-        """Where each group's candidates start and stop, by window and group."""
-        (start, stop), (other_start, other_stop) = (_spans(levels, tolerance) for levels in self._levels)
-        usable = np.ones((len(start), len(other_start)), dtype=bool)
-        least, most = np.zeros(usable.shape), np.zeros(usable.shape)
-        for g, group in enumerate(self._groups):
-            first, last = (
-                np.maximum.outer(start[:, g], other_start[:, g]),
-                np.minimum.outer(stop[:, g], other_stop[:, g]),
-            )
-            usable &= first < last
-            least += group.selected[first]
-            most += group.selected[last - 1]
+        """Return the windows that leave every group a candidate, and that can come near the overall rate."""
+        true_start, true_stop = _spans(self._true_positive_rates, tolerance)
+        false_start, false_stop = _spans(self._false_positive_rates, tolerance)
+        # These three are by true-positive floor and false-positive floor.
+        usable = np.ones((len(true_start), len(false_start)), dtype=bool)
+        least = np.zeros(usable.shape)
+        most = np.zeros(usable.shape)
+        for number, group in enumerate(self._groups):
+            start = np.maximum.outer(true_start[:, number], false_start[:, number])
+            stop = np.minimum.outer(true_stop[:, number], false_stop[:, number])
+            usable &= start < stop
+            least += group.selected[start]
+            most += group.selected[stop - 1]
         if self._target is not None:
             usable &= (least <= self._target + self._allowed_miss) & (most >= self._target - self._allowed_miss)
-        one, other = np.nonzero(usable)
-        return np.maximum(start[one], other_start[other]), np.minimum(stop[one], other_stop[other])
+        true_floor, false_floor = np.nonzero(usable)
+        return (
+            np.maximum(true_start[true_floor], false_start[false_floor]),
+            np.minimum(true_stop[true_floor], false_stop[false_floor]),
+        )
 
-    def _most(self, start: Ints, stop: Ints, price: float) -> Floats:
-        """Each window's highest weight correct, when each selected row costs the price."""
-        gains = (maxima(g.correct - price * g.selected, start[:, i], stop[:, i]) for i, g in enumerate(self._groups))
-        return np.asarray(sum(gains))
+    def _most_correct(self, start: Ints, stop: Ints, price: float) -> Floats:
+        """Return each window's highest weight decided correctly, less the price for each unit of weight selected."""
+        by_group = (
+            window_maxima(group.correct - price * group.selected, start[:, number], stop[:, number])
+            for number, group in enumerate(self._groups)
+        )
+        return np.asarray(sum(by_group))
 
-    def _at_rate(self, start: Ints, stop: Ints, target: float, any_will_do: bool) -> CutoffPicks:
-        """Windows are tried from the most promising, for as long as one can beat the best so far."""
-        slack = RATE_SLACK * self._rows
-        least = sum(group.selected[start[:, i]] for i, group in enumerate(self._groups))
-        most = sum(group.selected[stop[:, i] - 1] for i, group in enumerate(self._groups))
-        misses = np.round(np.maximum(np.maximum(least - target, target - most), slack), 6)
-        prices = np.linspace(-1, 1, 9)
-        bounds = np.min([self._most(start, stop, p) + p * target + abs(p) * slack for p in prices], axis=0)
+    def _at_total(self, start: Ints, stop: Ints, target: float, any_will_do: bool) -> CutoffPicks:
+        """Try the windows from the most promising, for as long as one can beat the best so far."""
+        slack = RATE_SLACK * self._total_weight
+        least = sum(group.selected[start[:, number]] for number, group in enumerate(self._groups))
+        most = sum(group.selected[stop[:, number] - 1] for number, group in enumerate(self._groups))
+        least_misses = np.round(np.maximum(np.maximum(least - target, target - most), slack), 6)
+        by_price = [self._most_correct(start, stop, price) + price * target + abs(price) * slack for price in PRICES]
+        upper_bounds = np.min(by_price, axis=0)
         best = CutoffPicks(np.inf, 0, [])
-        for window in np.lexsort((-bounds, misses))[:_WINDOWS].tolist():
-            hit = best.miss <= round(slack, 6)
-            if misses[window] > best.miss or (hit and bounds[window] <= -best.loss):
+        for window in np.lexsort((-upper_bounds, least_misses))[:_MOST_WINDOWS].tolist():
+            holds_rate = best.miss <= round(slack, 6)
+            if least_misses[window] > best.miss or (holds_rate and upper_bounds[window] <= -best.loss):
                 break
-            allowed = [np.arange(a, b) for a, b in zip(start[window], stop[window], strict=True)]
-            best = min(best, nearest_total(self._groups, allowed, target, self._rows))
+            allowed = [np.arange(first, end) for first, end in zip(start[window], stop[window], strict=True)]
+            best = min(best, best_picks_at_total(self._groups, allowed, target, self._total_weight))
             if any_will_do and best.miss <= self._allowed_miss:
                 break
         return best
 
 
-def _spans(levels: list[Floats], tolerance: float) -> tuple[Ints, Ints]:
-    floors = np.unique(np.concatenate(levels))
-    if len(floors) > _FLOORS:
-        floors = floors[np.linspace(0, len(floors) - 1, _FLOORS).round().astype(int)]
-    start = np.stack([np.searchsorted(own, floors - EPSILON) for own in levels], axis=1)
-    return start, np.stack([np.searchsorted(own, floors + tolerance + EPSILON) for own in levels], axis=1)
+def _spans(rates_by_group: list[Floats], tolerance: float) -> tuple[Ints, Ints]:
+    """Return, by floor and group, where the candidates within the tolerance of that floor start and stop."""
+    floors = np.unique(np.concatenate(rates_by_group))
+    if len(floors) > _MOST_FLOORS:
+        floors = floors[np.linspace(0, len(floors) - 1, _MOST_FLOORS).round().astype(int)]
+    start = [np.searchsorted(rates, floors - EPSILON) for rates in rates_by_group]
+    stop = [np.searchsorted(rates, floors + tolerance + EPSILON) for rates in rates_by_group]
+    return np.stack(start, axis=1), np.stack(stop, axis=1)

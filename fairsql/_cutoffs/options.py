@@ -1,5 +1,6 @@
 """The options that say what the cutoffs should achieve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -9,6 +10,8 @@ from fairsql._model.arrays import YES, Ints, labelled
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._scores.goal import Goal
+
+_GAP_OPTIONS = ("tolerance", "min_impact_ratio")
 
 
 def _check_rate(name: str, value: object) -> None:
@@ -47,28 +50,32 @@ class GoalOptions(declare.Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        given = self.given
-        for option in (option for option in CONSTRAINTS[self.constraint].refuses if option in given):
-            raise FairSQLError(f"constraint={self.constraint!r} does not go with {option}=. Drop one of them.")
-        searches = [] if "blind" in given else ["tolerance", "min_impact_ratio"]
-        for option in (option for option in ("rate", "weight", *searches) if option in given and self.places):
-            raise FairSQLError(f"places= does not go with {option}=. Drop one of them.")
-        if self.cost_ratio is not None and self.rate != "best" and not self._searches:
+        self._refuse_beside(f"constraint={self.constraint!r}", CONSTRAINTS[self.constraint].refuses)
+        if self.places:
+            self._refuse_beside("places=", ("rate", "weight"))
+        if self.places and "blind" not in self.given:  # a blind card meets a tolerance or ratio through its points
+            self._refuse_beside("places=", _GAP_OPTIONS)
+        if self.cost_ratio is not None and self.rate != "best" and not self._allows_a_gap:
             raise FairSQLError("cost_ratio= decides how many rows are selected, so pass rate='best' with it.")
 
+    def _refuse_beside(self, setting: str, options: Sequence[str]) -> None:
+        for option in options:
+            if option in self.given:
+                raise FairSQLError(f"{setting} does not go with {option}=. Drop one of them.")
+
     @property
-    def _searches(self) -> bool:
-        return CONSTRAINTS[self.constraint].tolerance is not None or bool(
-            {"tolerance", "min_impact_ratio"} & {*self.given}
-        )
+    def _allows_a_gap(self) -> bool:
+        """Whether the cutoffs are searched for the highest accuracy within a gap."""
+        by_default = CONSTRAINTS[self.constraint].tolerance is not None
+        return by_default or any(option in self.given for option in _GAP_OPTIONS)
 
     @property
     def needs_labels(self) -> bool:
         rate_from_labels = self.rate in (None, "best") and not self.places
-        return rate_from_labels or CONSTRAINTS[self.constraint].needs_labels or self._searches
+        return rate_from_labels or CONSTRAINTS[self.constraint].needs_labels or self._allows_a_gap
 
     def goal(self, totals: Ints, tie_break: Column | None) -> Goal:
-        """`totals` are the weights that get a score, by group and label."""
+        """Return the goal for rows whose scored weight, by group and label, is `totals`."""
         constraint = CONSTRAINTS[self.constraint]
         return Goal(
             rate=self._rate(totals),
@@ -82,6 +89,7 @@ class GoalOptions(declare.Options):
         )
 
     def _rate(self, totals: Ints) -> Fraction | None:
+        """Return the overall rate to aim at, which is by default the favorable share of the labels."""
         if self.places:
             if self.places > totals.sum():
                 raise FairSQLError(f"places={self.places} is more than the {totals.sum():,} rows that get a score.")

@@ -1,4 +1,4 @@
-"""What a cutoff rule is given, what it hands on, and the warnings that rules share."""
+"""What a cutoff rule is given, and what it returns."""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,8 +10,10 @@ from fairsql._model.rule import Cut
 from fairsql._scorecards.balanced import BalancedColumn
 from fairsql._scorecards.scorecard import Scorecard
 from fairsql._scores.distribution import Scores
-from fairsql._scores.goal import WARNING_GAP, WARNING_RATIO, Goal
-from fairsql._scores.histogram import SELECTION_RATE, Tally
+from fairsql._scores.goal import WARNING_RATIO, Goal
+from fairsql._scores.histogram import Tally
+
+SELECTS_NOBODY = "These cutoffs select nobody. Add features, or pass a number as rate=."
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,11 @@ class CutoffProblem:
     goal: Goal
     groups: Groups
     privileged: int | None
+
+    @property
+    def unpooled(self) -> list[int]:
+        """The groups that get a cutoff of their own."""
+        return [group for group in range(len(self.groups)) if group not in self.scorecard.pooled]
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class CutoffResult:
 
 
 def left_out_notes(problem: CutoffProblem) -> tuple[Note, ...]:
-    """On the rows whose rate the cutoffs do not equalise."""
+    """Return warnings about the rows whose rate the cutoffs do not equalise: pooled groups, and rows with no score."""
     notes = []
     if pooled := problem.scorecard.pooled:
         text = (
@@ -40,57 +47,30 @@ def left_out_notes(problem: CutoffProblem) -> tuple[Note, ...]:
             "scored like all rows together, as pooled_group, so their rate is not equalised; see min_group_size=."
         )
         notes.append(warning("cutoffs", text))
-    if missing := problem.scores.unscored:
-        text = f"{missing:,.0f} rows have a NULL or NaN score. They set no cutoff and get no decision."
+    if unscored := problem.scores.unscored:
+        text = f"{unscored:,.0f} rows have a NULL or NaN score. They set no cutoff and get no decision."
         notes.append(warning("cutoffs", text))
     return tuple(notes)
 
 
 def with_poor_ratio(result: CutoffResult, problem: CutoffProblem, *, aims_at_parity: bool) -> CutoffResult:
-    """Add a warning where a small gap hides a large difference, as it does at low rates."""
+    """Add a warning if nobody is selected, or if a small gap hides a poor impact ratio, as it can at low rates."""
     if not result.tally.selected.any():
-        text = "These cutoffs select nobody. Add features, or pass a number as rate=."
+        text: str | None = SELECTS_NOBODY
     else:
-        everyone = [BalancedColumn.whole(problem.groups, without=problem.scorecard.pooled)]
-        least = min(WARNING_RATIO, problem.goal.min_ratio or 1)
-        ends = (part.ends(result.tally) for part in problem.scorecard.balanced or everyone if aims_at_parity)
-        worst = min((own for own in ends if own), key=lambda own: own.ratio, default=None)
-        if worst is None or worst.ratio >= least - 1e-9:
-            return result
-        text = f"The impact ratio is {worst.ratio:.2f}: {worst}. See min_impact_ratio=."
-    if any(text == note.text for note in result.notes):
+        text = _poor_ratio(result.tally, problem) if aims_at_parity else None
+    if text is None or any(text == note.text for note in result.notes):
         return result
-    # One fault gets one warning, so this follows the rule's own account of it.
-    said = [note.text for note in result.notes if note.warning]
+    # One fault gets one warning, so this is joined to what the rule has already said about it.
+    warned = [note.text for note in result.notes if note.warning]
     others = [note for note in result.notes if not note.warning]
-    return replace(result, notes=(*others, *as_warnings(" ".join([*said, text]))))
+    return replace(result, notes=(*others, warning("cutoffs", " ".join([*warned, text]))))
 
 
-def as_warnings(text: str | None) -> tuple[Note, ...]:
-    return (warning("cutoffs", text),) if text else ()
-
-
-def missed_rate(tally: Tally, goal: Goal) -> str | None:
-    """When the overall rate is not what was asked for, or is of no use."""
-    overall = float(tally.rate)
-    if not goal.rate or goal.rate == 1:
-        who = "everybody" if overall else "nobody"
-        return f"These cutoffs select {who}. Add features, or pass a number as rate=." if overall in (0, 1) else None
-    if abs(overall - goal.rate) <= WARNING_GAP:
+def _poor_ratio(tally: Tally, problem: CutoffProblem) -> str | None:
+    columns = problem.scorecard.balanced or [BalancedColumn.whole(problem.groups, without=problem.scorecard.pooled)]
+    rate_ranges = filter(None, (column.ends(tally) for column in columns))
+    worst = min(rate_ranges, key=lambda rate_range: rate_range.ratio, default=None)
+    if worst is None or worst.ratio >= min(WARNING_RATIO, problem.goal.min_ratio or 1) - 1e-9:
         return None
-    reached = f"keep the overall rate at {overall:.3f}, not {float(goal.rate):.3f}."
-    if (
-        goal.measure != SELECTION_RATE
-        and not goal.also
-        and overall < goal.rate
-        and not goal.measure.of(tally.refused).any()
-    ):
-        full = f"Every {goal.measure.label} row is already selected; ask for a lower rate=."
-        return f"Equal {goal.measure.name}s {reached} {full}"
-    return f"Ties in the score, or too few rows, {reached} {tie_advice(goal)}"
-
-
-def tie_advice(goal: Goal) -> str:
-    if goal.splits_ties:
-        return "Check that the tie_break= key is unique."
-    return "Add features, or pass tie_break= a unique key."
+    return f"The impact ratio is {worst.ratio:.2f}: {worst}. See min_impact_ratio=."

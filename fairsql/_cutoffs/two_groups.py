@@ -11,44 +11,17 @@ from fractions import Fraction
 import numpy as np
 
 from fairsql._cutoffs.priors import implied_prior, logit_points, prior_cutoff
-from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, as_warnings
+from fairsql._cutoffs.problem import CutoffProblem, CutoffResult
 from fairsql._model import options as declare
-from fairsql._model.arrays import YES, Floats, labelled
-from fairsql._model.notes import Note
+from fairsql._model.arrays import NO, YES, Floats, labelled
+from fairsql._model.notes import Note, warning
 from fairsql._model.rule import Cut
 from fairsql._scores.goal import WARNING_GAP
 from fairsql._scores.histogram import SELECTION_RATE, Histogram
 
 DEFAULT_DELTA = 0.01
 MAX_STEPS = 100_000
-
-
-def pair_of(problem: CutoffProblem) -> tuple[Histogram, Histogram]:
-    first, second = problem.scores.histograms()
-    return (first, second) if problem.privileged else (second, first)
-
-
-def _two_group_result(problem: CutoffProblem, method: str, cutoffs: tuple[int, int], note: str) -> CutoffResult:
-    cuts = [Cut(float(cutoff)) for cutoff in (cutoffs if problem.privileged else cutoffs[::-1])]
-    tally = problem.scores.tally(cuts)
-    gap = tally.gap(SELECTION_RATE)
-    missed = f"{method} leaves a gap of {gap:.3f} between the groups. {note} method='affnb' closes it."
-    return CutoffResult(cuts, tally, notes=(Note("cutoffs", note), *as_warnings(missed if gap > WARNING_GAP else None)))
-
-
-class SelectedWeight:
-    """The weight that a cutoff selects in one group."""
-
-    def __init__(self, histogram: Histogram) -> None:
-        self.negated: list[float] = (-histogram.scores).tolist()
-        self.running: list[int] = [0, *histogram.weights.sum(axis=1).cumsum().tolist()]
-        self.total = self.running[-1]
-
-    def __call__(self, cutoff: float) -> int:
-        return self.running[bisect_right(self.negated, -cutoff)]
-
-    def rates(self, cutoffs: Floats) -> Floats:
-        return np.asarray(np.take(self.running, np.searchsorted(self.negated, -cutoffs, side="right")) / self.total)
+_PROTECTED, _PRIVILEGED = 0, 1
 
 
 @dataclass(frozen=True)
@@ -56,44 +29,51 @@ class Cv2nbOptions(declare.Options):
     delta: float | None = declare.number("The step of cv2nb.", "between 0 and 1", lambda x: 0 < x <= 1)
 
 
-def cv2nb_cutoffs(problem: CutoffProblem, options: Cv2nbOptions) -> CutoffResult:
-    found = cv2nb(pair_of(problem), options.delta or DEFAULT_DELTA, problem.scores.rows.unit)
-    return _two_group_result(
-        problem, "cv2nb", found.cutoffs, f"Figure 3 stopped after {found.steps:,} steps: {found.stop}."
-    )
-
-
 @dataclass(frozen=True)
 class Cv2nbResult:
     cutoffs: tuple[int, int]
     steps: int
-    stop: str
+    stop: str  # why the loop ended
+
+
+def cv2nb_cutoffs(problem: CutoffProblem, options: Cv2nbOptions) -> CutoffResult:
+    loop = cv2nb(_histogram_pair(problem), options.delta or DEFAULT_DELTA, problem.scores.rows.unit)
+    note = f"Calders and Verwer's loop (the paper's Figure 3) stopped after {loop.steps:,} steps: {loop.stop}."
+    return _result(problem, "cv2nb", loop.cutoffs, note)
 
 
 def cv2nb(histograms: tuple[Histogram, Histogram], delta: float, unit: int) -> Cv2nbResult:
-    """Figure 3. A step looks the new cutoffs up in the histograms, so none reads the table."""
-    selected = [SelectedWeight(histogram) for histogram in histograms]
-    n = [(labelled(histogram.weights).sum(axis=0) / unit).tolist() for histogram in histograms]  # n[s][y]
-    labels = labelled(Histogram.merged([*histograms]).weights).sum(axis=0).tolist()
+    """Move counts between the labels, and so each group's prior, until the protected group is not behind.
+
+    A step looks the new cutoffs up in the histograms, so none reads the table.
+    """
+    protected, privileged = map(_SelectedWeight, histograms)
+    # By group and label: the paper's N(S, Y).
+    counts = [(labelled(histogram.weight_by_label) / unit).tolist() for histogram in histograms]
+    labels = labelled(Histogram.merged(histograms).weight_by_label).tolist()
     # Rows without a label count as favorable at the rate of the others.
-    positives = Fraction(labels[YES] * (selected[0].total + selected[1].total), sum(labels))
+    favorable_weight = Fraction(labels[YES] * (protected.total + privileged.total), sum(labels))
     steps = 0
     while True:
-        cutoffs = (prior_cutoff(n[0][1] / sum(n[0])), prior_cutoff(n[1][1] / sum(n[1])))
-        chosen = [selected[s](cutoffs[s]) for s in (0, 1)]
-        if chosen[1] * selected[0].total <= chosen[0] * selected[1].total:
+        priors = [by_label[YES] / sum(by_label) for by_label in counts]
+        cutoffs = (prior_cutoff(priors[_PROTECTED]), prior_cutoff(priors[_PRIVILEGED]))
+        protected_selected = protected.at(cutoffs[_PROTECTED])
+        privileged_selected = privileged.at(cutoffs[_PRIVILEGED])
+        if privileged_selected * protected.total <= protected_selected * privileged.total:
             return Cv2nbResult(cutoffs, steps, "the discrimination score was no longer above 0 (line 2)")
         if steps == MAX_STEPS:
             return Cv2nbResult(cutoffs, steps, "it reached the limit on steps")
-        # Lines 5-6 raise the protected group's prior; lines 8-9 lower the other's.
-        s, y = (0, 1) if sum(chosen) < positives else (1, 0)
-        step = delta * n[1 - s][1 - y]
+        if protected_selected + privileged_selected < favorable_weight:
+            group, rising, falling = _PROTECTED, YES, NO  # lines 5-6 raise the protected group's prior
+        else:
+            group, rising, falling = _PRIVILEGED, NO, YES  # lines 8-9 lower the other's
+        step = delta * counts[1 - group][falling]
         if step == 0:
             return Cv2nbResult(cutoffs, steps, "the step was zero")
-        if n[s][1 - y] < step:
+        if counts[group][falling] < step:
             return Cv2nbResult(cutoffs, steps, "a count would have turned negative (line 10)")
-        n[s][y] += step
-        n[s][1 - y] -= step
+        counts[group][rising] += step
+        counts[group][falling] -= step
         steps += 1
 
 
@@ -105,21 +85,65 @@ class RocOptions(declare.Options):
 
 
 def roc_cutoffs(problem: CutoffProblem, options: RocOptions) -> CutoffResult:
-    cutoffs, t = roc(pair_of(problem), options.t)
-    return _two_group_result(problem, "roc", cutoffs, f"The threshold t is {t:.10g}.")
+    cutoffs, t = roc(_histogram_pair(problem), options.t)
+    return _result(problem, "roc", cutoffs, f"The threshold t is {t:.10g}.")
 
 
 def roc(histograms: tuple[Histogram, Histogram], t: float | None) -> tuple[tuple[int, int], float]:
-    """The cutoffs, and t: as given, or else the smallest that minimises the absolute gap."""
-    even = [-logit_points(h.weights[:, YES].sum() / labelled(h.weights).sum()) for h in histograms]
+    """Return the cutoffs and the threshold `t`. Unless given, that is the smallest which minimises the absolute gap.
+
+    The threshold lowers the protected group's cutoff, and raises the other's, by the same number of points.
+    """
+    protected, privileged = histograms
+    protected_start = _even_odds_score(protected)
+    privileged_start = _even_odds_score(privileged)
     if t is None:
-        # The gap changes only where a cutoff passes a score, so try just beyond each such place.
-        passes = np.concatenate([even[0] - histograms[0].scores, histograms[1].scores - even[1]]) + 1e-3
-        shifts = np.unique(np.append(passes[passes > 0], 0.0))
-        protected = SelectedWeight(histograms[0]).rates(np.ceil(even[0] - shifts))
-        privileged = SelectedWeight(histograms[1]).rates(np.ceil(even[1] + shifts))
-        shift = float(shifts[np.round(np.abs(privileged - protected), 12).argmin()])
+        # The gap changes only where a cutoff passes a score, so try the shifts that go just beyond each one.
+        shifts = np.concatenate([protected_start - protected.scores, privileged.scores - privileged_start]) + 1e-3
+        shifts = np.unique(np.append(shifts[shifts > 0], 0.0))
+        protected_rates = _SelectedWeight(protected).rates(np.ceil(protected_start - shifts))
+        privileged_rates = _SelectedWeight(privileged).rates(np.ceil(privileged_start + shifts))
+        shift = float(shifts[np.round(np.abs(privileged_rates - protected_rates), 12).argmin()])
         t = implied_prior(-shift)
     else:
         shift = logit_points(t)
-    return (math.ceil(even[0] - shift), math.ceil(even[1] + shift)), t
+    return (math.ceil(protected_start - shift), math.ceil(privileged_start + shift)), t
+
+
+def _even_odds_score(histogram: Histogram) -> float:
+    """Return the score at which the posterior is a half, under the group's own prior."""
+    by_label = labelled(histogram.weight_by_label)
+    return -logit_points(by_label[YES] / by_label.sum())
+
+
+class _SelectedWeight:
+    """Looks up the weight that a cutoff selects in one group. It uses lists, which are faster for one at a time."""
+
+    def __init__(self, histogram: Histogram) -> None:
+        self._negated_scores: list[float] = (-histogram.scores).tolist()  # negated so that they rise
+        self._running: list[int] = [0, *histogram.weight_by_score.cumsum().tolist()]
+        self.total = self._running[-1]
+
+    def at(self, cutoff: float) -> int:
+        return self._running[bisect_right(self._negated_scores, -cutoff)]
+
+    def rates(self, cutoffs: Floats) -> Floats:
+        scores_selected = np.searchsorted(self._negated_scores, -cutoffs, side="right")
+        return np.asarray(np.take(self._running, scores_selected) / self.total)
+
+
+def _histogram_pair(problem: CutoffProblem) -> tuple[Histogram, Histogram]:
+    first, second = problem.scores.histograms()
+    return (first, second) if problem.privileged else (second, first)
+
+
+def _result(problem: CutoffProblem, method: str, pair: tuple[int, int], note: str) -> CutoffResult:
+    in_group_order = pair if problem.privileged else pair[::-1]
+    cutoffs = [Cut(float(cutoff)) for cutoff in in_group_order]
+    tally = problem.scores.tally(cutoffs)
+    notes = [Note("cutoffs", note)]
+    gap = tally.gap(SELECTION_RATE)
+    if gap > WARNING_GAP:
+        text = f"{method} leaves a gap of {gap:.3f} between the groups. {note} method='affnb' closes it."
+        notes.append(warning("cutoffs", text))
+    return CutoffResult(cutoffs, tally, notes=tuple(notes))

@@ -19,7 +19,7 @@ from fairsql._model.notes import Note, warning
 from fairsql._model.rule import Cut
 from fairsql._roles.survey import Roles
 from fairsql._scorecards import monotone
-from fairsql._scorecards.odds import odds_by_card
+from fairsql._scorecards.odds import flat_odds_notes, odds_by_card
 from fairsql._scores.distribution import Scores
 from fairsql._scores.histogram import Tally
 
@@ -30,7 +30,7 @@ def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: 
     binned, rows = features.whole, features.whole.rows
     fitted = record(learned, roles, rows, options, options.method, options.smoothing)
     signs = monotone.directions(binned, options.monotone)
-    bands = learned.points.bands(learned.cuts)
+    odds = odds_by_card(learned.rule, learned.points.labelled_in_bands(learned.cuts), rows.unit)
     return replace(
         fitted,
         settings=replace(
@@ -39,9 +39,9 @@ def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: 
         bin_rows=tuple(_nested(counts.sum(axis=2).T / rows.unit) for counts in binned.counts),
         bin_labels=tuple(_nested(labelled(counts).sum(axis=1) / rows.unit) for counts in binned.counts),
         spans=features.spans,
-        odds=odds_by_card(learned.rule, [*map(bands.labelled_at_mean, range(rows.groups))], rows.unit),
+        odds=odds,
         left_out=features.left_out,
-        notes=features.notes + fitted.notes,
+        notes=features.notes + fitted.notes + flat_odds_notes(learned.rule, odds),
     )
 
 

@@ -1,1 +1,1 @@
-"""Rows counted by their score."""
+"""Rows counted by their score, whether that is a scorecard's points or another model's output."""

@@ -1,6 +1,7 @@
-"""A group's candidate cutoffs, and the rules that give every group the same level.
+"""A group's candidate cutoffs, and the choice of one rate for all groups.
 
-A level is the share of the constrained weight that is selected: that of the rows which the measure covers.
+A rate here is that of the goal's metric, such as the selection rate or the true-positive rate. The rows that the
+metric covers are called constrained.
 """
 
 import math
@@ -12,116 +13,149 @@ import numpy as np
 from fairsql._model.arrays import NO, YES, Floats, Ints
 from fairsql._scores.histogram import SELECTION_RATE, Histogram, RateMetric
 
-_LEVEL_STEPS = 2000
+_GRID_STEPS = 2000
+_MOST_CANDIDATES = 1e5  # beyond this many in all groups, only the rates on the grid are tried
+_NEARBY_RATES = 0.05
+_NEGLIGIBLE_GAP = 0.002
 
 
 @dataclass(frozen=True)
 class CutoffChoice:
-    """A cutoff. With `keep`, only that much of the constrained weight on the cutoff is selected."""
+    """A cutoff. With `keep`, only that much of the constrained weight exactly on the cutoff is selected."""
 
     cutoff: float
     keep: Fraction | None = None
 
 
 @dataclass(frozen=True)
+class CandidateCutoffs:
+    """What each of a group's candidate cutoffs achieves, in order of rising rate."""
+
+    rates: Floats
+    selected: Floats  # the weight selected
+    correct: Floats  # the weight decided as labelled
+
+
+@dataclass(frozen=True)
 class CutoffCurve:
-    """Candidates from the highest cutoff, which selects nobody, to the lowest."""
+    """Every cutoff that a group could have, from the highest, which selects nobody, to the lowest."""
 
     cutoffs: Floats
-    selected: Ints  # weight selected
-    correct: Floats  # weight decided as labelled, with the unfavorable rows counted `cost` times
-    constrained: Ints  # constrained weight selected
+    selected: Ints  # the weight selected
+    correct: Floats  # the weight decided as labelled, with the unfavorable rows counted `cost` times
+    constrained: Ints  # the constrained weight selected
 
     @staticmethod
-    def of(histogram: Histogram, measure: RateMetric = SELECTION_RATE, cost: float = 1) -> "CutoffCurve":
-        running = np.concatenate([np.zeros_like(histogram.weights[:1]), histogram.weights.cumsum(axis=0)])
-        selected = running.sum(axis=1)
-        top = float(histogram.scores[0]) if histogram.top is None else histogram.top
+    def of(histogram: Histogram, metric: RateMetric = SELECTION_RATE, cost: float = 1) -> "CutoffCurve":
+        nobody = np.zeros_like(histogram.weights[:1])
+        selected_by_label = np.concatenate([nobody, histogram.weights.cumsum(axis=0)])
+        refused_unfavorable = selected_by_label[-1, NO] - selected_by_label[:, NO]
+        highest = float(histogram.scores[0]) if histogram.highest_score is None else histogram.highest_score
         return CutoffCurve(
-            cutoffs=np.concatenate([[above(top)], histogram.scores]),
-            selected=selected,
-            correct=running[:, YES] + float(cost) * (running[-1, NO] - running[:, NO]),
-            constrained=measure.of(running),
+            cutoffs=np.concatenate([[_cutoff_above(highest)], histogram.scores]),
+            selected=selected_by_label.sum(axis=1),
+            correct=selected_by_label[:, YES] + float(cost) * refused_unfavorable,
+            constrained=metric.of(selected_by_label),
         )
 
     @property
-    def levels(self) -> Floats:
+    def total_weight(self) -> int:
+        return int(self.selected[-1])
+
+    @property
+    def constrained_weight(self) -> int:
+        return int(self.constrained[-1])
+
+    @property
+    def rates(self) -> Floats:
         return np.asarray(self.constrained / self.constrained[-1])
 
-    def nearest(self, levels: Floats) -> Ints:
-        """For each level, the nearest candidate; the higher cutoff wins a draw."""
-        return self._nearest(np.ceil(2 * levels * self.constrained[-1]).astype(np.int64))
+    @property
+    def candidates(self) -> CandidateCutoffs:
+        return CandidateCutoffs(self.rates, self.selected.astype(float), self.correct)
 
-    def _nearest(self, doubled: Ints) -> Ints:
-        passed = np.searchsorted(self.constrained[1:] + self.constrained[:-1], doubled)
-        return np.searchsorted(self.constrained, self.constrained[passed]).astype(np.int64)
-
-    def choose(self, level: Fraction, split_ties: bool) -> CutoffChoice:
-        total = int(self.constrained[-1])
+    def choose(self, rate: Fraction, split_ties: bool) -> CutoffChoice:
+        """Return the cutoff nearest the rate or, if ties can be split, the one that meets it exactly."""
         if not split_ties:
-            return CutoffChoice(float(self.cutoffs[self._nearest(np.array([doubled_target(level, total)]))[0]]))
-        crossing = int(np.searchsorted(self.constrained, math.ceil(level * total)))
-        if int(self.constrained[crossing]) == level * total:
+            (nearest,) = self._nearest(np.array([doubled_target(rate, self.constrained_weight)]))
+            return CutoffChoice(float(self.cutoffs[nearest]))
+        target = rate * self.constrained_weight
+        crossing = int(np.searchsorted(self.constrained, math.ceil(target)))
+        if int(self.constrained[crossing]) == target:
             return CutoffChoice(float(self.cutoffs[crossing]))
-        return CutoffChoice(float(self.cutoffs[crossing]), level * total - int(self.constrained[crossing - 1]))
+        return CutoffChoice(float(self.cutoffs[crossing]), keep=target - int(self.constrained[crossing - 1]))
 
     def at_most(self, weight: int) -> int:
-        """The lowest candidate that selects no more."""
+        """Return the index of the lowest cutoff that selects no more than this weight."""
         return int(np.searchsorted(self.selected, weight, side="right")) - 1
 
-    def at(self, levels: Floats, split_ties: bool) -> tuple[Floats, Floats, Floats]:
-        """The level reached, the weight selected and the weight correct, for each level aimed at."""
+    def at(self, rates: Floats, split_ties: bool) -> CandidateCutoffs:
+        """Return what the group achieves when it aims at each of these rates."""
+        own_rates = self.rates
         if not split_ties:
-            index = self.nearest(levels)
-            return self.levels[index], self.selected[index] * 1.0, self.correct[index] * 1.0
-        upper = np.clip(np.searchsorted(self.levels, levels), 1, len(self.cutoffs) - 1)
-        start, width = self.levels[upper - 1], self.levels[upper] - self.levels[upper - 1]
-        part = (levels - start) / np.where(width > 0, width, 1)
-        selected, correct = (v[upper - 1] + part * (v[upper] - v[upper - 1]) for v in (self.selected, self.correct))
-        return levels, np.asarray(selected), np.asarray(correct)
+            nearest = self._nearest(np.ceil(2 * rates * self.constrained[-1]).astype(np.int64))
+            return CandidateCutoffs(own_rates[nearest], self.selected[nearest].astype(float), self.correct[nearest])
+        after = np.clip(np.searchsorted(own_rates, rates), 1, len(self.cutoffs) - 1)
+        before = after - 1
+        step = own_rates[after] - own_rates[before]
+        share_of_tie = (rates - own_rates[before]) / np.where(step > 0, step, 1)
+
+        def interpolated(values: Floats | Ints) -> Floats:
+            return np.asarray(values[before] + share_of_tie * (values[after] - values[before]))
+
+        return CandidateCutoffs(rates, interpolated(self.selected), interpolated(self.correct))
+
+    def _nearest(self, doubled_targets: Ints) -> Ints:
+        """Return the index of the cutoff nearest each target. The higher cutoff wins a draw."""
+        doubled_midpoints = self.constrained[1:] + self.constrained[:-1]
+        nearest_weight = self.constrained[np.searchsorted(doubled_midpoints, doubled_targets)]
+        return np.searchsorted(self.constrained, nearest_weight).astype(np.int64)
 
 
-def above(score: float) -> float:
-    """The candidate that selects nobody."""
+def _cutoff_above(score: float) -> float:
+    """Return a cutoff that this score does not reach, even if it is too large for adding 1 to change it."""
     return max(score + 1, math.nextafter(score, math.inf))
 
 
-def doubled_target(level: Fraction, total: int) -> int:
-    """A score is selected when twice the weight above it, plus its own, is less than this.
+def doubled_target(rate: Fraction, total: int) -> int:
+    """Return twice the weight to select.
 
-    That picks the nearest candidate in whole numbers, here and in the quantile query alike.
+    A score is selected when twice the weight above it, plus its own, is less than this. That finds the nearest cutoff
+    in whole numbers, so NumPy and SQL agree on it.
     """
-    return math.ceil(2 * level * total)
+    return math.ceil(2 * rate * total)
 
 
-def level_grid() -> Floats:
-    return np.arange(_LEVEL_STEPS + 1) / _LEVEL_STEPS
+def rate_grid() -> Floats:
+    return np.arange(_GRID_STEPS + 1) / _GRID_STEPS
 
 
-def _candidate_levels(curves: list[CutoffCurve]) -> Floats:
-    own = [curve.levels for curve in curves] if len(curves) * max(len(c.cutoffs) for c in curves) < 1e5 else []
-    return np.unique(np.concatenate([level_grid(), *own]))
-
-
-def level_for_rate(curves: list[CutoffCurve], rate: Fraction, split_ties: bool) -> Fraction:
-    """The common level whose overall selection rate is nearest `rate`."""
-    levels = _candidate_levels(curves)
-    selected = np.sum([curve.at(levels, split_ties)[1] for curve in curves], axis=0)
-    target = float(rate * sum(int(curve.selected[-1]) for curve in curves))
+def common_rate_for(curves: list[CutoffCurve], selection_rate: Fraction, split_ties: bool) -> Fraction:
+    """Return the rate which, given to every group, comes nearest to this overall selection rate."""
+    rates = _rates_to_try(curves)
+    selected = np.sum([curve.at(rates, split_ties).selected for curve in curves], axis=0)
+    target = float(selection_rate * sum(curve.total_weight for curve in curves))
     if split_ties:
-        return Fraction(float(np.interp(target, selected, levels)))
-    return Fraction(float(levels[np.abs(selected - target).argmin()]))
+        return Fraction(float(np.interp(target, selected, rates)))
+    return Fraction(float(rates[np.abs(selected - target).argmin()]))
 
 
-def best_level(curves: list[CutoffCurve], split_ties: bool) -> Fraction:
-    """The common level with the highest accuracy.
+def most_accurate_common_rate(curves: list[CutoffCurve], split_ties: bool) -> Fraction:
+    """Return the rate which, given to every group, has the highest accuracy.
 
-    Tied scores make a group overshoot or fall short of a level, and the gap that opens buys accuracy. So
-    levels are ranked as if ties were split, among those that the groups can come closest to.
+    Tied scores make a group overshoot or fall short of a rate, and the gap that this opens can raise accuracy. So that
+    no rate wins by its gap, rates are ranked as if ties were split, and those with a wider gap than usual are skipped.
     """
-    levels = _candidate_levels(curves)
-    correct = np.sum([curve.at(levels, True)[2] for curve in curves], axis=0)
-    gaps = np.ptp([curve.at(levels, split_ties)[0] for curve in curves], axis=0)
-    near_best = np.abs(levels - levels[correct.argmax()]) <= 0.05
-    reachable = gaps <= max(0.002, float(np.median(gaps[near_best])))
-    return Fraction(float(levels[np.where(reachable, correct, -1).argmax()])).limit_denominator(10**12)
+    rates = _rates_to_try(curves)
+    correct = np.sum([curve.at(rates, split_ties=True).correct for curve in curves], axis=0)
+    gaps = np.ptp([curve.at(rates, split_ties).rates for curve in curves], axis=0)
+    near_best = np.abs(rates - rates[correct.argmax()]) <= _NEARBY_RATES
+    usual_gap = max(_NEGLIGIBLE_GAP, float(np.median(gaps[near_best])))
+    best = np.where(gaps <= usual_gap, correct, -1).argmax()
+    return Fraction(float(rates[best])).limit_denominator(10**12)
+
+
+def _rates_to_try(curves: list[CutoffCurve]) -> Floats:
+    if len(curves) * max(len(curve.cutoffs) for curve in curves) >= _MOST_CANDIDATES:
+        return rate_grid()
+    return np.unique(np.concatenate([rate_grid(), *(curve.rates for curve in curves)]))

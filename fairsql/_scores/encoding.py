@@ -25,7 +25,7 @@ SETS_PER_STATEMENT = 48
 _PAIRED_CODES = 256
 _MOST_PAIRED_BLOCKS = 12
 _MOST_ENTRIES = 2200  # of a block's array for all groups; a longer one is slower to index
-WEIGHED = "_fs_weighed"
+SCALED_WEIGHT = "_fs_scaled_weight"
 NO_BIN = -1  # as an index, it reads a last entry that is put there for it
 
 
@@ -144,7 +144,7 @@ def points_from_codes(values: Values, codes: Sequence[Expr], by_block: Sequence[
 def code_counts_query(weighed: Select, codes: Sequence[Expr]) -> Select:
     """`which` block, its `code`, the `cell` and the `weight` there."""
     read = {f"key_{i}": own for i, own in enumerate(codes)}
-    keys, cell, weight = [s.column(name) for name in read], s.column(CELL), s.column(WEIGHED)
+    keys, cell, weight = [s.column(name) for name in read], s.column(CELL), s.column(SCALED_WEIGHT)
     return s.select(
         {"which": s.which_set(keys), "code": s.coalesce(*keys), "cell": cell, "weight": whole_sum(weight)},
         s.select(read, weighed, carry=[cell, weight]),

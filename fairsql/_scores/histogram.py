@@ -1,59 +1,93 @@
-"""Rows counted by their score, and by their decision."""
+"""Rows counted by their score (`Histogram`), and by their decision (`Tally`)."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairsql._model.arrays import NO, UNKNOWN, YES, Floats, Ints
+from fairsql._model.arrays import NO, UNKNOWN, YES, Floats, Ints, labelled
 from fairsql._model.rule import Cut
 
-POINTS_PER_BAND = 125  # counted from the cutoff
+POINTS_PER_BAND = 125  # a band starts at the cutoff, so that no band has rows on both sides of it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Histogram:
-    """One group's scores, from the highest down, with the weight of each by label."""
+    """The weight of the rows at each score, by label. Several groups are a list with one histogram for each."""
 
-    scores: Floats
-    weights: Ints  # by score and label
-    top: float | None = None  # the highest score, where `scores` holds only the lowest of each bucket
-
-    def at_least(self, cutoff: float) -> Ints:
-        """The weight, by label, that a cutoff selects."""
-        return np.asarray(self.weights[self.scores >= cutoff].sum(axis=0))
+    scores: Floats  # distinct, from the highest down
+    weights: NDArray[Any]  # by score and label
+    selected: NDArray[Any] | None = None  # how much of `weights` is selected, once the rows have been decided
+    highest_score: float | None = None  # set where `scores` holds only the lowest score of each bucket
 
     @staticmethod
-    def of(scores: Floats, weights: Ints, top: float | None = None) -> "Histogram":
-        """From scores in any order, with repeats."""
+    def of(scores: Floats, weights: NDArray[Any], selected: NDArray[Any] | None = None) -> "Histogram":
+        """Return the histogram of scores that may repeat and come in any order. Scores with no weight are dropped."""
         present = weights.any(axis=1)
         distinct, index = np.unique(scores[present], return_inverse=True)
-        summed = np.zeros((weights.shape[1], len(distinct)), dtype=np.int64)
-        for total, own in zip(summed, weights.T, strict=True):
-            np.add.at(total, index, own[present])
-        return Histogram(distinct[::-1], summed.T[::-1], top)
+
+        def by_distinct_score(by_label: NDArray[Any]) -> NDArray[Any]:
+            sums = np.zeros((by_label.shape[1], len(distinct)), dtype=by_label.dtype)
+            for label_sums, label_weights in zip(sums, by_label.T, strict=True):
+                np.add.at(label_sums, index, label_weights[present])
+            return sums.T[::-1]
+
+        selected = None if selected is None else by_distinct_score(selected)
+        return Histogram(distinct[::-1], by_distinct_score(weights), selected)
 
     @staticmethod
-    def merged(parts: "list[Histogram]") -> "Histogram":
-        return Histogram.of(
-            np.concatenate([part.scores for part in parts]), np.concatenate([part.weights for part in parts])
-        )
+    def merged(histograms: Sequence["Histogram"]) -> "Histogram":
+        """Return one histogram of all their rows."""
+        scores = np.concatenate([histogram.scores for histogram in histograms])
+        weights = np.concatenate([histogram.weights for histogram in histograms])
+        selected = [histogram.selected for histogram in histograms if histogram.selected is not None]
+        return Histogram.of(scores, weights, np.concatenate(selected) if len(selected) == len(histograms) else None)
+
+    @property
+    def weight_by_label(self) -> NDArray[Any]:
+        return np.asarray(self.weights.sum(axis=0))
+
+    @property
+    def weight_by_score(self) -> NDArray[Any]:
+        return np.asarray(self.weights.sum(axis=1))
+
+    def at_least(self, cutoff: float) -> Ints:
+        """Return the weight, by label, of the scores that reach the cutoff."""
+        return np.asarray(self.weights[self.scores >= cutoff].sum(axis=0))
+
+    def shifted(self, points: float) -> "Histogram":
+        return replace(self, scores=self.scores + points)
+
+    def at_band_floors(self, cutoff: float) -> "Histogram":
+        """Return the histogram with each row moved down to the lowest score of its band."""
+        return Histogram.of(self._band_floors(cutoff), self.weights)
+
+    def labelled_at_band_means(self, cutoff: float) -> "Histogram":
+        """Return the histogram of the labelled rows, each moved to their mean score in its band."""
+        has_label = labelled(self.weights).any(axis=1)
+        weights = labelled(self.weights)[has_label]
+        _, band = np.unique(self._band_floors(cutoff)[has_label], return_inverse=True)
+        weight_by_score = weights.sum(axis=1)
+        means = np.bincount(band, self.scores[has_label] * weight_by_score) / np.bincount(band, weight_by_score)
+        return Histogram.of(means[band], weights)
+
+    def _band_floors(self, cutoff: float) -> Floats:
+        return np.asarray(cutoff + (self.scores - cutoff) // POINTS_PER_BAND * POINTS_PER_BAND)
 
 
 @dataclass(frozen=True)
 class RateMetric:
-    """The share that is selected among the rows with some labels. A group's share is its level."""
+    """A rate that can be compared between groups: the share selected among the rows with certain labels."""
 
     name: str
     labels: tuple[int, ...]
-    label: str = ""  # in a word
+    label: str = ""  # the word for those labels in messages
 
     def of(self, by_label: NDArray[Any]) -> NDArray[Any]:
-        """Weights with the label as their last axis, summed over these labels."""
+        """Sum weights, whose last axis is the label, over the labels that this rate covers."""
         return np.asarray(by_label[..., list(self.labels)].sum(axis=-1))
 
 
@@ -62,11 +96,19 @@ SELECTION_RATE = RateMetric("selection rate", (NO, YES, UNKNOWN))
 
 @dataclass(frozen=True)
 class Tally:
-    """Weights by group and label. Rows with no score are not in it."""
+    """The weight that is refused and selected, each by group and label. Rows with no score are not in it."""
 
     refused: Ints
     selected: Ints
-    held_out: "Tally | None" = None
+    held_out: "Tally | None" = None  # in cross-validation, the same for the rows outside the training folds
+
+    @staticmethod
+    def of(histograms: Sequence[Histogram], cutoffs: Sequence[Cut], held_out: "Tally | None" = None) -> "Tally":
+        """Apply each group's cutoff to its histogram. All rows on a cutoff are selected."""
+        totals = np.array([histogram.weight_by_label for histogram in histograms])
+        pairs = zip(histograms, cutoffs, strict=True)
+        selected = np.array([histogram.at_least(cutoff.cutoff) for histogram, cutoff in pairs])
+        return Tally(totals - selected, selected, held_out)
 
     @property
     def totals(self) -> Ints:
@@ -74,6 +116,7 @@ class Tally:
 
     @property
     def rate(self) -> Fraction:
+        """The selection rate of all rows together."""
         return Fraction(int(self.selected.sum()), int(self.totals.sum()))
 
     @property
@@ -81,31 +124,49 @@ class Tally:
         return self.merit(1)
 
     def merit(self, cost: float) -> float:
-        """The accuracy over the labelled rows, with each unfavorable one counted `cost` times."""
-        right = self.selected[:, YES].sum() + cost * self.refused[:, NO].sum()
-        return float(right / (self.totals[:, YES].sum() + cost * self.totals[:, NO].sum()))
+        """Return the accuracy over the labelled rows, with each unfavorable one counted `cost` times."""
+        correct = self.selected[:, YES].sum() + cost * self.refused[:, NO].sum()
+        return float(correct / (self.totals[:, YES].sum() + cost * self.totals[:, NO].sum()))
+
+    def levels(self, metric: RateMetric) -> dict[int, float]:
+        """Return each group's rate. A group with no row that the metric covers is left out."""
+        pairs = zip(metric.of(self.selected), metric.of(self.totals), strict=True)
+        return {group: float(selected / total) for group, (selected, total) in enumerate(pairs) if total}
+
+    def gap(self, metric: RateMetric) -> float:
+        """Return the highest group's rate less the lowest."""
+        rates = self.levels(metric).values()
+        return max(rates, default=0) - min(rates, default=0)
 
     def ratio(self) -> float | None:
-        """The lowest selection rate over the highest."""
+        """Return the lowest selection rate over the highest, or None if nobody is selected."""
         rates = self.levels(SELECTION_RATE).values()
         return min(rates) / max(rates) if any(rates) else None
 
     def merged(self, membership: Floats) -> "Tally":
-        """Groups summed into others, by a matrix from the old to the new."""
-        merge = membership.T.astype(np.int64)
-        return Tally(merge @ self.refused, merge @ self.selected)
+        """Sum the groups into new ones. `membership` is 1 where an old group (row) is in a new one (column)."""
+        new_by_old = membership.T.astype(np.int64)
+        return Tally(new_by_old @ self.refused, new_by_old @ self.selected)
 
-    def among(self, groups: list[int]) -> "Tally":
-        return Tally(self.refused[groups], self.selected[groups])
+    def among(self, groups: Sequence[int]) -> "Tally":
+        """Return the tally of these groups alone, in this order."""
+        return Tally(self.refused[list(groups)], self.selected[list(groups)])
 
-    def levels(self, measure: RateMetric) -> dict[int, float]:
-        """By group, for those that have any such rows."""
-        pairs = enumerate(zip(measure.of(self.selected), measure.of(self.totals), strict=True))
-        return {group: float(part / whole) for group, (part, whole) in pairs if whole}
 
-    def gap(self, measure: RateMetric) -> float:
-        levels = self.levels(measure).values()
-        return max(levels, default=0) - min(levels, default=0)
+def margins_by_group(
+    histograms: Sequence[Histogram], cutoffs: Sequence[Cut], tally: Tally, unit: int, scale: int
+) -> list[Histogram]:
+    """Return each group's decided rows, counted by `fair_margin` and weighted in rows.
+
+    `tally` says how many of the rows on a cutoff were selected. `scale` is the score that makes a margin of 1.
+    """
+    margins = []
+    for histogram, cutoff, selected_in_all in zip(histograms, cutoffs, tally.selected, strict=True):
+        margin = (histogram.scores - cutoff.cutoff) / scale
+        selected = histogram.weights * (histogram.scores > cutoff.cutoff)[:, None]
+        selected[histogram.scores == cutoff.cutoff] = selected_in_all - selected.sum(axis=0)
+        margins.append(Histogram.of(margin, histogram.weights / unit, selected / unit))
+    return margins
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,42 +199,8 @@ class Margins:
     def joined(parts: "list[Margins]") -> "Margins":
         return Margins(*(np.concatenate([getattr(part, own.name) for part in parts]) for own in fields(Margins)))
 
-
-@dataclass(frozen=True, eq=False)
-class Bands:
-    """Parallel arrays, in no order and with repeats."""
-
-    group: Ints
-    band: Ints
-    label: Ints
-    weight: Ints
-    points: np.ndarray  # of all that weight, as Python's integers, so that no sum depends on the order
-
-    @staticmethod
-    def of(histograms: Sequence[Histogram], cuts: Sequence[Cut]) -> "Bands":
-        parts = []
-        for group, (own, cut) in enumerate(zip(histograms, cuts, strict=True)):
-            place, label = np.nonzero(own.weights)
-            scores, weight = own.scores[place].astype(np.int64), own.weights[place, label]
-            band = (scores - int(cut.cutoff)) // POINTS_PER_BAND
-            parts.append((np.full(len(place), group), band, label, weight, scores.astype(object) * weight))
-        return Bands(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def where(self, kept: np.ndarray) -> "Bands":
-        return Bands(*(getattr(self, own.name)[kept] for own in fields(Bands)))
-
-    def at_lowest(self, cuts: Sequence[Cut]) -> list[Histogram]:
-        """Each group's rows, at the lowest score of their band."""
-        owns = [self.where(self.group == group) for group in range(len(cuts))]
-        return [own._histogram(cut.cutoff + own.band * POINTS_PER_BAND) for own, cut in zip(owns, cuts, strict=True)]
-
-    def labelled_at_mean(self, group: int) -> Histogram:
-        own = self.where((self.group == group) & (self.label != UNKNOWN))
-        points, weights = Counter[int](), Counter[int]()
-        for band, weight, total in zip(own.band.tolist(), own.weight.tolist(), own.points, strict=True):
-            points[band] += int(total)
-            weights[band] += weight
-        return own._histogram(np.array([points[band] / weights[band] for band in own.band.tolist()]))
-
-    def _histogram(self, scores: Floats) -> Histogram:
-        return Histogram.of(scores, np.eye(UNKNOWN + 1, dtype=np.int64)[self.label] * self.weight[:, None])
+    def by_group(self, groups: int) -> list[Histogram]:
+        weights = np.eye(3)[self.label] * self.weight[:, None]
+        selected = weights * (self.decision == YES)[:, None]
+        masks = [self.group == group for group in range(groups)]
+        return [Histogram.of(self.margin[mask], weights[mask], selected[mask]) for mask in masks]

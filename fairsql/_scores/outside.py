@@ -14,101 +14,123 @@ from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Span
 from fairsql._model.rule import Cut
-from fairsql._scores import distribution as query
-from fairsql._scores.distribution import Scores
-from fairsql._scores.histogram import Histogram, Margins, RateMetric, Tally
+from fairsql._scores.distribution import TRAINING, Scores
+from fairsql._scores.histogram import SELECTION_RATE, Histogram, Margins, RateMetric, Tally
+from fairsql._scores.points_query import SCORE, outside_score
+from fairsql._sql import syntax as s
 
 _GRID_BUCKETS = 500
 _CLEAR_AUC = 0.45
 _CLEAR_DEVIATIONS = 3.1  # a score that says nothing gets this far to one side once in a thousand tables
+_ROUNDING = 1e-12
 
 
 class OutsideScores(Scores):
-    """They may all differ, so they are seen through buckets, split where it matters."""
+    """A column of scores. They may all differ, so they are counted in buckets, which are split where that matters."""
 
     def __init__(self, rows: Rows, score: Column, lower_is_better: bool = False) -> None:
-        rows = replace(rows, values=rows.values.negating(score)) if lower_is_better else rows
-        super().__init__(rows, query.with_outside_score(rows, score))
-        self._counted = count_buckets(rows, [score], bits=3)[0]
-        rows.require_unchanged(np.array_equal(self.totals + self._counted.missing[0], rows.totals))
+        if lower_is_better:
+            rows = replace(rows, values=rows.values.negating(score))
+        super().__init__(rows, s.extend(rows.query(), {SCORE: outside_score(rows.values, rows.values.value(score))}))
+        (self._buckets,) = count_buckets(rows, [score], bits=3)
+        rows.require_unchanged(np.array_equal(self.totals + self._buckets.missing[TRAINING], rows.totals))
 
     @property
     def totals(self) -> Ints:
-        return np.asarray(self._counted.counts.sum(axis=(0, 1)))
+        return np.asarray(self._buckets.counts[:, TRAINING].sum(axis=0))
 
     @property
     def span(self) -> Span | None:
-        return self._counted.span()
+        """The lowest and the highest finite score."""
+        return self._buckets.span()
 
     def run_against_labels(self) -> bool:
-        """Whether the labels clearly say that lower is better."""
-        # The first, coarse buckets usually settle it the other way, which saves a pass.
-        if lower_is_clearly_better(self._counted.counts.sum(axis=(1, 2))[::-1] / self.rows.unit):
+        """Return whether the labels clearly say that a lower score is better."""
+        # The first, coarse buckets usually show that higher is better, which saves a pass.
+        if lower_is_clearly_better(self._rows_by_bucket_and_label()[::-1]):
             return False
         self.histograms()
-        return lower_is_clearly_better(self._counted.counts.sum(axis=(1, 2)) / self.rows.unit)
-
-    def coarse_margins(self, cuts: Sequence[Cut], tally: Tally) -> Margins:
-        return Margins.of(self.histograms(), cuts, tally, self.rows.unit, 1)
+        return lower_is_clearly_better(self._rows_by_bucket_and_label())
 
     def together(self, scored_as: int | None = None) -> Scores:
-        return OutsideScores(self.rows.as_one_group(), self._counted.column)
+        return OutsideScores(self.rows.as_one_group(), self._buckets.column)
+
+    def coarse_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> Margins:
+        return Margins.of(self.histograms(), cutoffs, tally, self.rows.unit, 1)
 
     def histograms(self) -> list[Histogram]:
-        """A grid of exact quantiles: each bucket counts as its lowest score."""
+        """Return histograms of about 500 or more buckets, in which every row counts as its bucket's lowest score."""
 
-        def large(counted: NumberCounts) -> Floats:
-            weights = counted.counts.sum(axis=(1, 3))
+        def split_large(buckets: NumberCounts) -> Floats:
+            weights = _weight_by_bucket_and_group(buckets)
+            share_of_all = _GRID_BUCKETS * weights.sum(axis=1) / weights.sum()
             # A small group whose scores lie close together needs a grid of its own there.
-            own = np.where(counted.lows < counted.highs, weights / np.maximum(weights.sum(axis=0), 1), 0).max(axis=1)
-            own_buckets = min(_GRID_BUCKETS, 10 * _GRID_BUCKETS / weights.shape[1])
-            wanted = np.maximum(_GRID_BUCKETS * weights.sum(axis=1) / weights.sum(), own_buckets * own)
-            return np.where(wanted > 1, 4 * wanted, 0)
+            share_of_group = np.where(buckets.lows < buckets.highs, weights / np.maximum(weights.sum(axis=0), 1), 0)
+            buckets_per_group = min(_GRID_BUCKETS, 10 * _GRID_BUCKETS / self.rows.groups)
+            pieces = np.maximum(share_of_all, buckets_per_group * share_of_group.max(axis=1))
+            return np.where(pieces > 1, 4 * pieces, 0)
 
-        (self._counted,) = refine(self.rows, [self._counted], large)
+        (self._buckets,) = refine(self.rows, [self._buckets], split_large)
         return self._as_histograms()
 
-    def exact_around(self, levels: Mapping[int, Fraction], measure: RateMetric) -> list[Histogram]:
-        level = np.array([float(levels.get(group, np.nan)) for group in range(self.rows.groups)])
+    def histograms_exact_at(self, rates: Mapping[int, Fraction], metric: RateMetric) -> list[Histogram]:
+        rate_by_group = np.array([float(rates.get(group, np.nan)) for group in range(self.rows.groups)])
 
-        def crossing(counted: NumberCounts) -> Floats:
-            weights = measure.of(counted.counts[:, 0])
-            at_least, target = weights[::-1].cumsum(axis=0)[::-1], level * weights.sum(axis=0)
-            # A little slack, since the target is a float here.
-            crosses = (at_least >= target * (1 - 1e-12)) & (at_least - weights <= target * (1 + 1e-12))
-            several = (crosses & (weights > 0) & (counted.lows < counted.highs)).any(axis=1)
-            return np.where(several, max(16, 1024 // max(int(several.sum()), 1)), 0)
+        def split_crossing(buckets: NumberCounts) -> Floats:
+            weights = _weight_by_bucket_and_group(buckets, metric)
+            at_or_above = weights[::-1].cumsum(axis=0)[::-1]
+            above = at_or_above - weights
+            target = rate_by_group * weights.sum(axis=0)
+            holds_target = (at_or_above >= target * (1 - _ROUNDING)) & (above <= target * (1 + _ROUNDING))
+            must_split = (holds_target & (weights > 0) & (buckets.lows < buckets.highs)).any(axis=1)
+            pieces = max(16, 1024 // max(int(must_split.sum()), 1))
+            return np.where(must_split, pieces, 0)
 
-        (self._counted,) = refine(self.rows, [self._counted], crossing)
+        (self._buckets,) = refine(self.rows, [self._buckets], split_crossing)
         return self._as_histograms()
 
-    def _as_histograms(self) -> list[Histogram]:
-        counted = self._counted
-        return [
-            Histogram.of(counted.lows[:, g], counted.counts[:, 0, g], float(counted.highs[:, g].max()))
-            for g in range(self.rows.groups)
-        ]
-
-    def tally(self, cuts: Sequence[Cut], tie_break: Column | None = None) -> Tally:
-        if not all(np.isfinite(cut.cutoff) for cut in cuts):
+    def tally(self, cutoffs: Sequence[Cut], tie_break: Column | None = None) -> Tally:
+        buckets = self._buckets
+        scores = np.array([cutoff.cutoff for cutoff in cutoffs])
+        if not np.isfinite(scores).all():
             raise FairSQLError(
-                f"A cutoff falls on an infinite value of {self._counted.column.name!r}. Cap the scores in a view."
+                f"A cutoff falls on an infinite value of {buckets.column.name!r}. Cap the scores in a view."
             )
-        tally = super().tally(cuts, tie_break)
-        # The buckets bound what each cutoff selects, so this sees edits that leave the totals alone.
-        counted, cutoffs = self._counted, np.array([cut.cutoff for cut in cuts])
-        weights, selected = counted.counts.sum(axis=(1, 3)), tally.selected.sum(axis=1)
-        least, most = ((weights * side).sum(axis=0) for side in (counted.lows > cutoffs, counted.highs >= cutoffs))
+        tally = super().tally(cutoffs, tie_break)
+        # The buckets bound what each cutoff selects, so this sees edits that leave every group's size alone.
+        weights = _weight_by_bucket_and_group(buckets)
+        least = (weights * (buckets.lows > scores)).sum(axis=0)
+        most = (weights * (buckets.highs >= scores)).sum(axis=0)
+        selected = SELECTION_RATE.of(tally.selected)
         self.rows.require_unchanged(((least <= selected) & (selected <= most)).all())
         return tally
 
+    def _as_histograms(self) -> list[Histogram]:
+        histograms = []
+        for group in range(self.rows.groups):
+            histogram = Histogram.of(self._buckets.lows[:, group], self._buckets.counts[:, TRAINING, group])
+            histograms.append(replace(histogram, highest_score=float(self._buckets.highs[:, group].max())))
+        return histograms
+
+    def _rows_by_bucket_and_label(self) -> Floats:
+        return np.asarray(self._buckets.counts[:, TRAINING].sum(axis=1) / self.rows.unit)
+
+
+def _weight_by_bucket_and_group(buckets: NumberCounts, metric: RateMetric = SELECTION_RATE) -> Ints:
+    return metric.of(buckets.counts[:, TRAINING])
+
 
 def lower_is_clearly_better(weights: Floats | Ints) -> bool:
-    """`weights` are rows by rising score and label. This is Mann and Whitney's test, with ties."""
-    bad, good = weights[:, NO] * 1.0, weights[:, YES] * 1.0
-    pairs, rows = bad.sum() * good.sum(), bad.sum() + good.sum()
+    """Return whether the AUC is under 0.45 and beyond chance, by the Mann-Whitney test with its correction for ties.
+
+    `weights` are numbers of rows, by rising score and label.
+    """
+    unfavorable = weights[:, NO].astype(float)
+    favorable = weights[:, YES].astype(float)
+    pairs = unfavorable.sum() * favorable.sum()
+    rows = unfavorable.sum() + favorable.sum()
     if not pairs or rows < 2:
         return False
-    auc = float(good @ (bad.cumsum() - bad / 2) / pairs)
-    spread = (rows**3 - np.sum((bad + good) ** 3)) / (12 * pairs * rows * (rows - 1))
-    return auc < min(_CLEAR_AUC, 0.5 - _CLEAR_DEVIATIONS * math.sqrt(max(spread, 0)))
+    auc = float(favorable @ (unfavorable.cumsum() - unfavorable / 2) / pairs)
+    variance = (rows**3 - np.sum((unfavorable + favorable) ** 3)) / (12 * pairs * rows * (rows - 1))
+    return auc < min(_CLEAR_AUC, 0.5 - _CLEAR_DEVIATIONS * math.sqrt(max(variance, 0)))

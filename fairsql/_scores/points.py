@@ -1,34 +1,49 @@
-"""Scores that are sums of points."""
+"""Scores that are sums of a scorecard's points."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
+import pyarrow as pa
 
 from fairsql._counting.results import ints
-from fairsql._counting.rows import LABELS, Rows
-from fairsql._model.arrays import Ints
+from fairsql._counting.rows import LABELS, WEIGHT, Rows, whole_sum
+from fairsql._model.arrays import Floats, Ints
 from fairsql._model.bins import Bins
 from fairsql._model.columns import Column
 from fairsql._model.rule import POINTS_PER_NAT, Cut, Points, Rule
-from fairsql._scores import distribution as query
 from fairsql._scores.curves import doubled_target
-from fairsql._scores.distribution import Scores
-from fairsql._scores.encoding import BinEncoding
-from fairsql._scores.histogram import Bands, Histogram, Margins, Tally
+from fairsql._scores.distribution import HELD_OUT, TRAINING, Scores, histogram_query, quantile_query
+from fairsql._scores.encoding import SCALED_WEIGHT, BinEncoding
+from fairsql._scores.histogram import POINTS_PER_BAND, Histogram, Margins, Tally
 from fairsql._scores.outside import OutsideScores
-from fairsql._scores.points_query import training_points
+from fairsql._scores.points_query import MAX_SPELLED_OUT, SCORE, per_group, training_points
+from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
 
 
+def scores_of_rule(rule: Rule, rows: Rows) -> Scores:
+    """Return the scores that a model's rule gives these rows."""
+    if rule.score:
+        return OutsideScores(rows, rule.score, rule.lower_is_better)
+    cards = [card.points for card in rule.cards]
+    return PointScores(rows, rule.features, cards, offsets=[card.offset for card in rule.cards])
+
+
 def points_of(rows: Rows, features: Sequence[Bins], cards: Sequence[Points], encoding: BinEncoding | None) -> Expr:
+    """Return the expression for a row's total points, from its stored bin codes if there are any."""
     if encoding and encoding.is_stored:
         return encoding.points(rows, features, cards)
     return training_points(rows.values, features, cards)
 
 
 class PointScores(Scores):
-    """Under one card per group, or a single one for all."""
+    """The rows' points under one card per group, or under a single card for all.
+
+    Every answer comes from histograms. The full ones have a row for each group, label and score, which is over a
+    million rows for a hundred groups. So until a rule asks for those, the database finds the cutoffs itself and returns
+    the scores in bands, which are some 25 times fewer and still exact at the cutoffs.
+    """
 
     def __init__(
         self,
@@ -39,90 +54,135 @@ class PointScores(Scores):
         offsets: Sequence[int] = (),
         encoding: BinEncoding | None = None,
     ) -> None:
-        super().__init__(rows, query.with_points(rows, points_of(rows, features, cards, encoding), len(cards), offsets))
+        """`counts` are each feature's weights by bin, group and label. `offsets` are added to each group's points."""
+        points = points_of(rows, features, cards, encoding)
+        if any(offsets):
+            points = s.add(points, per_group(offsets))
+        super().__init__(rows, s.extend(rows.query(fenced=len(cards) > MAX_SPELLED_OUT), {SCORE: points}))
+        self._features = features
+        self._cards = cards
+        self._counts = counts
+        self._offsets = offsets
         self._encoding = encoding
-        self._features, self._cards, self._counts, self._offsets = features, cards, counts, offsets
-        self._by_fold: list[list[Histogram]] = []
-        self._bands: dict[tuple[Cut, ...], Bands] = {}
+        self._training: list[Histogram] = []  # the full histograms, once they have been fetched
+        self._held_out: list[Histogram] = []
+        self._in_bands: dict[tuple[float, ...], list[Histogram]] = {}  # by the cutoffs that the bands start at
 
     def together(self, scored_as: int | None = None) -> Scores:
         keep_cards = scored_as is None and len(self._cards) > 1
-        own = slice(None) if keep_cards else slice(group := (scored_as or 0) % len(self._cards), group + 1)
-        rows, cards = self.rows.as_one_group(keep_cards=keep_cards), self._cards[own]
-        everyone = PointScores(rows, self._features, cards, self._counts, self._offsets[own], self._encoding)
-        if cards == self._cards and not any(self._offsets):
-            everyone._by_fold = [[Histogram.merged(by_group)] for by_group in self._by_fold]
+        card = (scored_as or 0) % len(self._cards)
+        kept = slice(None) if keep_cards else slice(card, card + 1)
+        rows = self.rows.as_one_group(keep_cards=keep_cards)
+        cards = self._cards[kept]
+        everyone = PointScores(rows, self._features, cards, self._counts, self._offsets[kept], self._encoding)
+        if self._training and cards == self._cards and not any(self._offsets):
+            # Every row keeps its score, so no pass is needed.
+            everyone._training = [Histogram.merged(self._training)]
+            everyone._held_out = [Histogram.merged(self._held_out)] if self._held_out else []
         return everyone
 
     def histograms(self) -> list[Histogram]:
-        self._by_fold = self._by_fold or self._fetch_histograms()
-        return self._by_fold[0]
+        if not self._training:
+            result = self.rows.source.fetch(histogram_query(self.rows, self._scored))
+            scores = ints(result["score"])
+            self._check_totals(result, scores * ints(result["weight"]))
+            self._training = self._read_histograms(result, scores.astype(float), TRAINING)
+            if self.rows.fold:
+                self._held_out = self._read_histograms(result, scores.astype(float), HELD_OUT)
+        return self._training
 
-    def _fetch_histograms(self) -> list[list[Histogram]]:
-        rows = self.rows
-        found = rows.source.fetch(query.histogram_query(rows, self._scored))
-        fold, group, label = rows.decode_cells(found)
-        scores, weights = ints(found["score"]), np.zeros((found.num_rows, LABELS), dtype=np.int64)
-        weights[np.arange(found.num_rows), label] = ints(found["weight"])
-        masks = [[(fold == f) & (group == g) for g in range(rows.groups)] for f in range(rows.folds)]
-        by_fold = [[Histogram.of(scores[own] * 1.0, weights[own]) for own in by_group] for by_group in masks]
-        rows.require_unchanged(np.array_equal([part.weights.sum(axis=0) for part in by_fold[0]], rows.totals))
-        self._check_points(int(scores[fold == 0] @ weights[fold == 0].sum(axis=1)))
-        return by_fold
+    def held_out_histograms(self) -> list[Histogram]:
+        """Return each group's histogram of the rows that cross-validation holds out."""
+        self.histograms()
+        return self._held_out
+
+    def histograms_around(self, cutoffs: Sequence[Cut]) -> list[Histogram]:
+        """Return histograms that are exact at these cutoffs, and in every band counted from them."""
+        if self._training:
+            return self._training
+        scores = tuple(cutoff.cutoff for cutoff in cutoffs)
+        if scores not in self._in_bands:
+            self._count_in_bands(Fraction(0), fixed=dict(enumerate(cutoffs)))
+        return self._in_bands[scores]
 
     def quantiles(self, rate: Fraction, fixed: Mapping[int, Cut]) -> list[Cut]:
-        if self._by_fold:
-            return super().quantiles(rate, fixed)
-        rows = self.rows
-        targets = {group: doubled_target(rate, int(total)) for group, total in enumerate(rows.totals.sum(axis=1))}
-        given = {group: cut.cutoff for group, cut in fixed.items()}
-        found = rows.source.fetch(query.quantile_query(rows, self._scored, targets, given, banded=True))
-        cutoffs = self._cutoffs(found) | given
-        rows.require_unchanged(all(cutoffs.get(group) is not None for group in targets))
-        cuts = [Cut(float(cutoffs[group])) for group in targets]
-        self._remember(cuts, found)
-        fold, group, label = rows.decode_cells(found)
-        points = np.array(found["points"].to_pylist(), dtype=object)
-        self._check_points(sum(map(int, points[fold == 0])))
-        bands = Bands(group, ints(found["band"]), label, ints(found["weight"]), points)
-        self._bands[tuple(cuts)] = bands.where(fold == 0)
-        return cuts
+        return super().quantiles(rate, fixed) if self._training else self._count_in_bands(rate, fixed)
 
-    def bands(self, cuts: Sequence[Cut]) -> Bands:
-        """It takes no pass after a `tally` of the same cuts."""
-        return self._bands.get(tuple(cuts)) or Bands.of(self.histograms(), cuts)
+    def tally(self, cutoffs: Sequence[Cut], tie_break: Column | None = None) -> Tally:
+        if any(cutoff.tie for cutoff in cutoffs):  # no histogram knows the keys that split a tie
+            return super().tally(cutoffs, tie_break)
+        held_out = Tally.of(self.held_out_histograms(), cutoffs) if self.rows.fold else None
+        return Tally.of(self.histograms_around(cutoffs), cutoffs, held_out)
 
-    def coarse_margins(self, cuts: Sequence[Cut], tally: Tally) -> Margins:
-        return Margins.of(self.bands(cuts).at_lowest(cuts), cuts, tally, self.rows.unit, POINTS_PER_NAT)
+    def coarse_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> Margins:
+        pairs = zip(self.histograms_around(cutoffs), cutoffs, strict=True)
+        in_bands = [histogram.at_band_floors(cutoff.cutoff) for histogram, cutoff in pairs]
+        return Margins.of(in_bands, cutoffs, tally, self.rows.unit, POINTS_PER_NAT)
 
-    def held_out_margins(self, cuts: Sequence[Cut], tally: Tally) -> Margins:
-        self.histograms()
-        return Margins.of(self._by_fold[1], cuts, tally, self.rows.unit, POINTS_PER_NAT)
+    def held_out_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> Margins:
+        return Margins.of(self.held_out_histograms(), cutoffs, tally, self.rows.unit, POINTS_PER_NAT)
+
+    def labelled_in_bands(self, cutoffs: Sequence[Cut]) -> list[Histogram]:
+        """Return each group's labelled rows at the mean score of their band, which is enough to fit the odds to."""
+        pairs = zip(self.histograms_around(cutoffs), cutoffs, strict=True)
+        return [histogram.labelled_at_band_means(cutoff.cutoff) for histogram, cutoff in pairs]
 
     def near(self, cutoff: int, reach: int) -> Select:
-        return query.near_cutoff_query(self.rows, self._scored, cutoff, reach)
+        """Select the rows within `reach` points of a cutoff. Their `SCALED_WEIGHT` is higher the nearer they are."""
+        nearness = s.sub(reach, s.call("abs", s.sub(s.column(SCORE), cutoff)))
+        scaled = {SCALED_WEIGHT: s.mul(s.cast(nearness, "BIGINT"), s.column(WEIGHT))}
+        return s.extend(self.rows.values.dialect.fence(s.extend(self._scored, {})), scaled, where=s.gt(nearness, 0))
 
-    def tally(self, cuts: Sequence[Cut], tie_break: Column | None = None) -> Tally:
-        if any(cut.tie for cut in cuts) or tuple(cuts) in self._tallies:
-            return super().tally(cuts, tie_break)
-        if not self._by_fold:
-            self.quantiles(Fraction(0), dict(enumerate(cuts)))
-            return self._tallies[tuple(cuts)]
-        everyone = np.array([[part.weights.sum(axis=0) for part in fold] for fold in self._by_fold])
-        selected = np.array([[h.at_least(c.cutoff) for h, c in zip(fold, cuts, strict=True)] for fold in self._by_fold])
-        return self._by_fold_as_tally(everyone - selected, selected)
+    def _count_in_bands(self, rate: Fraction, fixed: Mapping[int, Cut]) -> list[Cut]:
+        """In one pass, find the cutoffs that `quantiles` returns and cache the histograms in bands around them."""
+        rows = self.rows
+        targets = {group: doubled_target(rate, int(by_label.sum())) for group, by_label in enumerate(rows.totals)}
+        given = {group: cutoff.cutoff for group, cutoff in fixed.items()}
+        result = rows.source.fetch(bands_query(rows, quantile_query(rows, self._scored, targets, given)))
+        by_group = self._read_cutoffs(result) | given
+        rows.require_unchanged(all(by_group.get(group) is not None for group in targets))
+        cutoffs = tuple(float(by_group[group]) for group in targets)
 
-    def _check_points(self, total: int) -> None:
-        """The counts say what all points must add up to, so this sees edits that leave the totals alone."""
-        if self._counts is not None:
-            expected = sum(
-                int((counts.sum(axis=2).T * np.array([card[i] for card in self._cards])).sum())
-                for i, counts in enumerate(self._counts)
-            )
-            self.rows.require_unchanged((total - expected) % 2**64 == 0)  # int64 sums may have wrapped
+        # Python's integers, since a weighted sum of points can outgrow 64 bits.
+        points = np.array([int(total) for total in result["points"].to_pylist()], dtype=object)
+        self._check_totals(result, points)
+        mean_scores = (points / ints(result["weight"]).astype(object)).astype(float)
+        self._in_bands[cutoffs] = self._read_histograms(result, mean_scores, TRAINING)
+        return [Cut(cutoff) for cutoff in cutoffs]
+
+    def _read_histograms(self, result: pa.Table, scores: Floats, fold: int) -> list[Histogram]:
+        """Return one fold's histogram for each group, from a result with a `cell` and a `weight` for each score."""
+        folds, groups, labels = self.rows.decode_cells(result)
+        weights = np.zeros((result.num_rows, LABELS), dtype=np.int64)
+        weights[np.arange(result.num_rows), labels] = ints(result["weight"])
+        in_fold = folds == fold
+        by_group = (in_fold & (groups == group) for group in range(self.rows.groups))
+        return [Histogram.of(scores[in_group], weights[in_group]) for in_group in by_group]
+
+    def _check_totals(self, result: pa.Table, weighted_points: np.ndarray) -> None:
+        """Raise if the table has changed since it was counted.
+
+        The bin counts say what all points must add up to, so this also sees edits that leave every group's size alone.
+        """
+        (by_fold,) = self.rows.to_array(result, np.zeros(result.num_rows, dtype=np.int64), 1)
+        self.rows.require_unchanged(np.array_equal(by_fold[TRAINING], self.rows.totals))
+        if self._counts is None:
+            return
+        expected = 0
+        for feature, counts in enumerate(self._counts):
+            weight_by_group_and_bin = counts.sum(axis=-1).T
+            expected += int((weight_by_group_and_bin * np.array([card[feature] for card in self._cards])).sum())
+        folds, _, _ = self.rows.decode_cells(result)
+        actual = int(weighted_points[folds == TRAINING].sum())
+        self.rows.require_unchanged((actual - expected) % 2**64 == 0)  # sums in int64 may have wrapped
 
 
-def scores_of_rule(rule: Rule, rows: Rows) -> Scores:
-    if rule.score:
-        return OutsideScores(rows, rule.score, rule.lower_is_better)
-    return PointScores(rows, rule.features, [c.points for c in rule.cards], offsets=[c.offset for c in rule.cards])
+def bands_query(rows: Rows, with_cutoffs: Select) -> Select:
+    """Select the `weight` and the total `points` of each `cell` and `band` of a `quantile_query`, with the `cutoff`."""
+    score = s.column("score")
+    weight = s.column("weight")
+    band = s.cast(s.call("floor", s.div(s.sub(score, s.column("cutoff")), POINTS_PER_BAND)), "INT")
+    points = s.call("sum", s.mul(rows.values.dialect.wide_integer(score), weight))
+    keys = [s.column("cell"), s.column("cutoff"), s.column("band")]
+    banded = s.extend(with_cutoffs, {"band": band})
+    return s.select({"weight": whole_sum(weight), "points": points}, banded, carry=keys, group=keys)
