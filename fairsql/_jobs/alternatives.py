@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,10 +16,12 @@ from fairsql._jobs.cross_validate import (
     FoldedTable,
     FoldOptions,
     HeldOutCounts,
-    as_rate,
     combine_folds,
-    held_out,
+    fold_warnings,
+    for_each_fold,
+    held_out_counts,
     in_folds,
+    places_as_rate,
 )
 from fairsql._jobs.learning import LearnedRule, learn, showing_the_call
 from fairsql._jobs.methods import FitOptions, methods_using
@@ -27,7 +30,9 @@ from fairsql._jobs.recording import record_fit
 from fairsql._model.arrays import Floats
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.fitted import Fitted
+from fairsql._model.notes import Note
 from fairsql._model.rule import Rule
+from fairsql._roles.groups import GroupPlan
 from fairsql._roles.survey import survey
 from fairsql._scorecards.balanced import BalancedColumn, balanced_columns, columns_to_balance
 from fairsql._scorecards.drivers import drivers
@@ -42,9 +47,9 @@ from fairsql._tables.source import Source
 BASELINE = "baseline"
 RATIOS = (0.8, 0.9, 0.95)
 SET_BY_THE_SEARCH = ("constraint", "blind", "tolerance", "delta", "t")
+_HELD_OUT = 1  # the fold's number in `Rows.holding_out`
 _MOST_DRIVERS = 3
-_SMALLEST_DRIVER = 0.05  # of the gap
-
+_SMALLEST_DRIVER = 0.05  # as a share of the gap
 
 T = TypeVar("T")
 
@@ -54,72 +59,82 @@ class Candidate:
     name: str
     fitted: Fitted  # on all rows
     outcomes: Outcomes  # held out
-    paired: PairedComparison
+    paired: PairedComparison  # with the baseline
+    fold_warnings: tuple[Note, ...]  # those that only the folds' models gave
 
 
 @dataclass(frozen=True)
 class SearchResult:
     candidates: list[Candidate]  # the baseline first
-    failed: dict[str, str]  # why each of the others that were tried gave no model
-    parts: list[BalancedColumn]
+    failed: dict[str, str]  # the reason for each candidate that gave no model
+    parts: list[BalancedColumn]  # every sensitive column, with the values that its ratio covers
     folds: FoldOptions
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Recipe:
+    """How to make one candidate."""
+
     options: FitOptions
-    without: str | None = None  # a feature
+    dropped_feature: str | None = None
 
-    def fit(self, binned: BinnedRows, folded: FoldedTable) -> Fitted:
-        features = folded.features.without(self.without) if self.without else folded.features
-        return record_fit(learn(self._own(binned), folded.roles, self.options), features, folded.roles, self.options)
+    def fit_on_all_rows(self, binned: BinnedRows, folded: FoldedTable) -> Fitted:
+        features = folded.features.without(self.dropped_feature) if self.dropped_feature else folded.features
+        learned = learn(self._kept_features(binned), folded.roles, self.options)
+        return record_fit(learned, features, folded.roles, self.options)
 
-    def learn(self, binned: BinnedRows, folded: FoldedTable) -> LearnedRule:
-        return learn(self._own(binned), folded.roles, as_rate(self.options, folded.features.whole.rows))
+    def learn_in_fold(self, binned: BinnedRows, folded: FoldedTable) -> LearnedRule:
+        options = places_as_rate(self.options, folded.features.whole.rows)
+        return learn(self._kept_features(binned), folded.roles, options)
 
-    def _own(self, binned: BinnedRows) -> BinnedRows:
-        return binned.without(self.without) if self.without else binned
+    def _kept_features(self, binned: BinnedRows) -> BinnedRows:
+        return binned.without(self.dropped_feature) if self.dropped_feature else binned
 
 
 @dataclass
-class _Trying:
-    """The plans that have given a model on every training set so far."""
+class _Shortlist:
+    """The candidates that have given a model on every training set so far."""
 
-    plans: dict[str, _Plan]
+    recipes: dict[str, _Recipe]
     progress: Progress
-    rounds: int
+    training_sets: int
     failed: dict[str, str] = field(default_factory=dict)
-    _done: int = 0
+    _sets_done: int = 0
 
-    def each(self, rows: str, attempt: Callable[[str, _Plan], T]) -> dict[str, T]:
-        found, plans = {}, list(self.plans.items())
-        for i, (name, plan) in enumerate(plans):
-            self.progress(f"{name}, {rows}", (self._done + (i + 0.5) / len(plans)) / self.rounds)
+    def try_each(self, description: str, attempt: Callable[[str, _Recipe], T]) -> dict[str, T]:
+        """Try every candidate on one training set, and strike off those whose ratio is out of reach."""
+        results = {}
+        recipes = list(self.recipes.items())
+        for i, (name, recipe) in enumerate(recipes):
+            self.progress(f"{name}, {description}", (self._sets_done + (i + 0.5) / len(recipes)) / self.training_sets)
             try:
-                found[name] = attempt(name, plan)
+                results[name] = attempt(name, recipe)
             except OutOfReachError as error:
                 self.failed[name] = str(error)
-                del self.plans[name]
-        self._done += 1
-        return found
+                del self.recipes[name]
+        self._sets_done += 1
+        return results
 
 
 @dataclass(frozen=True)
-class _Fold:
-    results: dict[str, HeldOutCounts]
-    patterns: Floats  # by pattern, group and label; bit n says that the nth of the results selects the row
+class _FoldResult:
+    """All candidates' decisions on one held-out fold."""
+
+    by_candidate: dict[str, HeldOutCounts]
+    patterns: Floats  # weighted rows by pattern, group and label; bit n of a pattern says that candidate n selects
 
     def patterns_of(self, names: Sequence[str]) -> Floats:
-        """Less the bits of the plans that failed in a later fold."""
-        bits = [list(self.results).index(name) for name in names]
-        shorter = ((np.arange(len(self.patterns))[:, None] >> bits) & 1) @ 2 ** np.arange(len(names))
+        """The patterns of these candidates alone, since others may have failed in a later fold."""
+        bits = [list(self.by_candidate).index(name) for name in names]
+        selects = (np.arange(len(self.patterns))[:, None] >> bits) & 1  # by old pattern and kept candidate
+        new_pattern = selects @ 2 ** np.arange(len(names))
         summed = np.zeros((2 ** len(names), *self.patterns.shape[1:]))
-        np.add.at(summed, shorter, self.patterns)
+        np.add.at(summed, new_pattern, self.patterns)
         return summed
 
 
 def options_from(given: Mapping[str, Any]) -> FitOptions:
-    """Those of the blind candidates."""
+    """The options for the blind candidates. Those that the search sets itself are refused."""
     if fixed := [name for name in given if name in SET_BY_THE_SEARCH and (name, given[name]) != ("blind", True)]:
         raise FairSQLError(f"alternatives chooses its own candidates, so it does not take {fixed[0]}=. Drop it.")
     if given.get("method", "affnb") not in (methods := methods_using("blind")):
@@ -128,74 +143,90 @@ def options_from(given: Mapping[str, Any]) -> FitOptions:
 
 
 def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Progress) -> SearchResult:
+    """Fit each candidate on all rows and without each fold, and compare its held-out decisions with the baseline's."""
     progress("Finding groups", 0.0)
-    plain = replace(options, blind=False, constraint="none", min_impact_ratio=None, min_group_size=None)
     with showing_the_call("alternatives", source, replace(options, blind=False, min_impact_ratio=None)):
         roles, rows = survey(source, options, options.min_group_size)
-    parts = columns_to_balance(roles.plan)
+    compared_columns = columns_to_balance(roles.plan)
 
     progress("Counting", 0.01)
+    unconstrained = replace(options, blind=False, constraint="none", min_impact_ratio=None, min_group_size=None)
     with in_folds(source, options, folds, roles, rows) as folded:
-        with folded.features.whole.for_search(roles.tie_break) as binned:
-            fitted = {BASELINE: _Plan(plain).fit(binned, folded)}
-            trying = _Trying(_plans(fitted[BASELINE], plain, options, source), progress, len(folded.used) + 1)
-            fitted = trying.each("all rows", lambda name, plan: fitted.get(name) or plan.fit(binned, folded))
-        by_fold = [_hold_out(folded, fold, trying) for fold in folded.used]
+        with folded.features.whole.for_search(roles.tie_break) as all_rows:
+            baseline = _Recipe(unconstrained).fit_on_all_rows(all_rows, folded)
+            recipes = _recipes(_main_drivers(baseline, roles.plan), unconstrained, options, source)
+            shortlist = _Shortlist(recipes, progress, len(folded.used) + 1)
+            fitted = shortlist.try_each(
+                "all rows",
+                lambda name, recipe: baseline if name == BASELINE else recipe.fit_on_all_rows(all_rows, folded),
+            )
+        by_fold = for_each_fold(folded, partial(_try_fold, folded, shortlist), searches=True)
 
-    names = list(trying.plans)
+    names = list(shortlist.recipes)
     patterns = np.sum([fold.patterns_of(names) for fold in by_fold], axis=0)
-    outcomes = [
-        combine_folds(folded, [fold.results[name] for fold in by_fold], trying.plans[name].options, name)
-        for name in names
-    ]
-    candidates = [
-        Candidate(name, fitted[name], own, paired)
-        for name, own, paired in zip(names, outcomes, compare_with_baseline(patterns, len(names), parts), strict=True)
-    ]
-    return SearchResult(candidates, trying.failed, balanced_columns(roles.plan), folds)
+    candidates = []
+    for name, paired in zip(names, compare_with_baseline(patterns, len(names), compared_columns), strict=True):
+        held_out = [fold.by_candidate[name] for fold in by_fold]
+        outcomes = combine_folds(folded, held_out, shortlist.recipes[name].options, name)
+        warnings = tuple(fold_warnings(held_out, already_given=fitted[name].notes))
+        candidates.append(Candidate(name, fitted[name], outcomes, paired, warnings))
+    return SearchResult(candidates, shortlist.failed, balanced_columns(roles.plan), folds)
 
 
-def _plans(baseline: Fitted, plain: FitOptions, blind: FitOptions, source: Source) -> dict[str, _Plan]:
-    plans = {BASELINE: _Plan(plain)}
-    for name in _main_drivers(baseline):
-        plans[f"without {name}"] = _Plan(_without(plain, name, source), name)
+def _recipes(
+    main_drivers: Sequence[str], unconstrained: FitOptions, blind: FitOptions, source: Source
+) -> dict[str, _Recipe]:
+    """The candidates by name: the baseline, the baseline without each main driver, and a blind model for each ratio."""
+    recipes = {BASELINE: _Recipe(unconstrained)}
+    for feature in main_drivers:
+        recipes[f"without {feature}"] = _Recipe(_without_direction(unconstrained, feature, source), feature)
     for ratio in sorted({*RATIOS, blind.min_impact_ratio or RATIOS[0]}):
-        plans[f"blind {ratio:g}"] = _Plan(replace(blind, min_impact_ratio=ratio))
-    return plans
+        recipes[f"blind {ratio:g}"] = _Recipe(replace(blind, min_impact_ratio=ratio))
+    return recipes
 
 
-def _main_drivers(baseline: Fitted) -> list[str]:
-    ranked = sorted(drivers(baseline), key=lambda driver: -(driver.share or 0))
+def _main_drivers(baseline: Fitted, plan: GroupPlan) -> list[str]:
+    """The few features that contribute most to the baseline's gaps. A model's only feature cannot be dropped."""
+    if len(baseline.rule.features) < 2:
+        return []
+    ranked = sorted(drivers(baseline, plan), key=lambda driver: -(driver.share or 0))
     names = dict.fromkeys(driver.feature for driver in ranked if (driver.share or 0) >= _SMALLEST_DRIVER)
-    return list(names)[:_MOST_DRIVERS] if len(baseline.rule.features) > 1 else []
+    return list(names)[:_MOST_DRIVERS]
 
 
-def _without(options: FitOptions, feature: str, source: Source) -> FitOptions:
+def _without_direction(options: FitOptions, feature: str, source: Source) -> FitOptions:
+    """The options with a dropped feature taken out of `monotone=`, which would refuse it."""
     if not isinstance(options.monotone, Mapping):
         return options
     kept = {name: way for name, way in options.monotone.items() if source.column(name, "monotone=").name != feature}
     return replace(options, monotone=kept)
 
 
-def _hold_out(folded: FoldedTable, fold: int, trying: _Trying) -> _Fold:
-    with folded.features.folds[fold].for_search(folded.roles.tie_break) as binned:
-        learned, rows = trying.each(f"fold {fold + 1}", lambda _, plan: plan.learn(binned, folded)), binned.rows
-        found = rows.source.fetch(decision_patterns(rows, binned.encoding, [own.rule for own in learned.values()]))
-        patterns = rows.to_array(found, ints(found["pattern"]), 2 ** len(learned))[:, 1]
-        rows.require_unchanged(np.array_equal(patterns.sum(axis=0), folded.features.totals[fold]))
-        return _Fold({name: held_out(folded, fold, own) for name, own in learned.items()}, patterns / rows.unit)
+def _try_fold(folded: FoldedTable, shortlist: _Shortlist, fold: int, binned: BinnedRows) -> _FoldResult:
+    learned = shortlist.try_each(f"fold {fold + 1}", lambda _, recipe: recipe.learn_in_fold(binned, folded))
+    rows = binned.rows
+    rules = [model.rule for model in learned.values()]
+    result = rows.source.fetch(decision_patterns_query(rows, binned.encoding, rules))
+    patterns = rows.to_array(result, ints(result["pattern"]), 2 ** len(rules))[:, _HELD_OUT]
+    rows.require_unchanged(np.array_equal(patterns.sum(axis=0), folded.features.totals[fold]))
+    by_candidate = {name: held_out_counts(folded, fold, model) for name, model in learned.items()}
+    return _FoldResult(by_candidate, patterns / rows.unit)
 
 
-def decision_patterns(rows: Rows, encoding: BinEncoding, rules: Sequence[Rule]) -> Select:
-    """The `weight` of each `cell` and `pattern`, whose bit n says that rule n selects the row."""
+def decision_patterns_query(rows: Rows, encoding: BinEncoding, rules: Sequence[Rule]) -> Select:
+    """The held-out `weight` by `cell` and `pattern`, whose bit n says that rule n selects the row."""
     values = rows.values
-    held_out = s.extend(rows.query(), {}, where=s.eq(s.column(FOLD), 1))
-    points = {f"{p.SCORE}_{n}": points_of(rows, r.features, [r.cards[0].points], encoding) for n, r in enumerate(rules)}
+    scores = {}
     bits = []
-    for n, (name, rule) in enumerate(zip(points, rules, strict=True)):
-        cut, tie_hash = rule.cards[0].cut, values.tie_hash(rule.tie_break) if rule.tie_break else None
-        bits.append(s.case([(p.is_selected(values.literal(cut.cutoff), [cut], tie_hash, name), 2**n)], 0))
-    scored = values.dialect.fence(s.extend(held_out, points))
+    for n, rule in enumerate(rules):
+        card = rule.cards[0]  # no candidate reads the group, so each has one card
+        name = f"{p.SCORE}_{n}"
+        scores[name] = points_of(rows, rule.features, [card.points], encoding)
+        tie_hash = values.tie_hash(rule.tie_break) if rule.tie_break else None
+        is_selected = p.is_selected(values.literal(card.cut.cutoff), [card.cut], tie_hash, name)
+        bits.append(s.case([(is_selected, 2**n)], 0))
+    held_out = s.extend(rows.query(), {}, where=s.eq(s.column(FOLD), _HELD_OUT))
+    scored = values.dialect.fence(s.extend(held_out, scores))
     decided = s.select({"cell": s.column(CELL), "pattern": s.add(*bits)}, scored, carry=[s.column(WEIGHT)])
     keys = [s.column("cell"), s.column("pattern")]
     return s.select({"weight": rows.total()}, decided, carry=keys, group=keys)

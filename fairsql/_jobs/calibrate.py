@@ -36,6 +36,7 @@ class CalibrateOptions(GoalOptions, SurveyOptions):
 
 
 def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> Fitted:
+    """Set cutoffs on a score column as the default method would on its own points."""
     progress("Finding groups", 0.0)
     score = source.usable(options.score, "score=")
     if score.family != "number":
@@ -44,8 +45,9 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     with showing_the_call("calibrate", source, options):
         roles, rows = survey(source, options, options.min_group_size, labelled=labelled, taken=[score])
 
-    if strangers := [c.name for c in bins_by_column(source, options.bins) if c.name not in roles.groups.names]:
-        raise FairSQLError(f"In calibrate, bins= only makes groups, and {strangers[0]!r} is not sensitive. Drop it.")
+    for column in bins_by_column(source, options.bins):
+        if column.name not in roles.groups.names:
+            raise FairSQLError(f"In calibrate, bins= only makes groups, and {column.name!r} is not sensitive. Drop it.")
 
     progress("Setting cutoffs", 0.2)
     lower_is_better = options.higher_is_better is not None and not options.higher_is_better
@@ -55,23 +57,26 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     if roles.target and options.higher_is_better is None and scores.run_against_labels():
         raise wrong_way(score, roles.target.column, roles.target.favorable)
     constraint = CONSTRAINTS[options.constraint]
+    # Only the rows that have a score can set a group's cutoff, so only they count toward its size.
     plan = GroupPlan.for_totals(roles.groups, scores.totals, rows.unit, options.min_group_size)
     pooled = [] if constraint.ignores_groups else plan.pooled
     constraint.require_rows(scores.totals, roles.groups, pooled)
     scorecard = Scorecard([()], pooled, blind=constraint.ignores_groups)
-    problem = CutoffProblem(
-        scorecard, scores, options.goal(scores.totals, roles.tie_break), roles.groups, roles.privileged
-    )
+    goal = options.goal(scores.totals, roles.tie_break)
+    problem = CutoffProblem(scorecard, scores, goal, roles.groups, roles.privileged)
     learned = LearnedRule.of(problem, set_cutoffs(problem, METHODS["affnb"], options), (), score)
 
-    fitted, span = record(learned, roles, rows, options, "calibrate", "pooled"), scores.span
+    fitted = record(learned, roles, rows, options, "calibrate", "pooled")
+    span = scores.span
     if span and lower_is_better:
+        # The scores were read with their sign reversed. Subtracting from 0 avoids a negative zero.
         span = Span(span.column, 0 - span.high, 0 - span.low)
     rule = replace(fitted.rule, lower_is_better=lower_is_better)
     return replace(fitted, rule=rule, unscored=scores.unscored, spans=(span,) if span else ())
 
 
 def wrong_way(score: Column, label: Column, favorable: Value) -> FairSQLError:
+    """The error for a score that falls as the labels get better."""
     return FairSQLError(
         f"Rows with {label.name} = {label.native(favorable)!r}, the favorable label, have clearly lower values of "
         f"{score.name!r}. If it measures risk, pass higher_is_better=False; if that label is not the favorable one, "

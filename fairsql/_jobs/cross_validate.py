@@ -1,14 +1,21 @@
-"""Held-out decisions for one or more methods, with one counting pass for all folds."""
+"""Cross-validation: every row is decided by a model that was fitted without it.
 
-from collections.abc import Iterator, Sequence
+The table is counted once for all folds. `in_folds` does that, `for_each_fold` hands out each fold's training rows,
+`held_out_counts` counts a model's decisions on the rest, and `combine_folds` adds those up.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
+from fairsql._audit.columns import weighting
 from fairsql._audit.outcomes import Outcomes
 from fairsql._counting.rows import Rows
+from fairsql._features.binned import BinnedRows
 from fairsql._features.candidates import candidate_features
 from fairsql._features.features import Features, count_features
 from fairsql._jobs.learning import LearnedRule, learn, refusal, showing_the_call, unsuitable
@@ -27,6 +34,11 @@ from fairsql._tables.source import Source
 
 MAX_FOLDS = 100
 
+# A figure in a message. Digits that touch a letter or a quote belong to a name, such as x1 or '18 to 25'.
+_FIGURE = re.compile(r"""(?<![\w'"])\d[\d,.]*(e-\d+)?(?![\w'"])""")
+
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class FoldOptions(declare.Options):
@@ -42,7 +54,7 @@ class CompareOptions(declare.Options):
     )
 
     def each(self, given: dict[str, Any]) -> list[FitOptions]:
-        """Each method gets the options that it uses. One that none of them uses is an error."""
+        """The options for each method, which gets only those that it uses. One that none uses is an error."""
         if "method" in given:
             raise FairSQLError("compare takes methods=[...], not method=.")
         names: tuple[str, ...] = PAPER_METHODS if self.methods is None else names_in("methods", self.methods)
@@ -51,18 +63,19 @@ class CompareOptions(declare.Options):
         for name in names:
             require_choice("methods", name, list(METHODS))
         if given.get("blind") or given.get("constraint") == "none":
-            names = _never_reading_the_group(names, named=self.methods is not None)
-        users = {option: set(methods_using(option)) & set(names) or names for option in given}
+            names = _blind_methods(names, named=self.methods is not None)
+        # An option that no method uses goes to all of them, so that the first one refuses it.
+        takers = {option: set(methods_using(option)) & set(names) or names for option in given}
         return [
             FitOptions.exactly(
-                {option: value for option, value in given.items() if name in users[option]} | {"method": name}
+                {option: value for option, value in given.items() if name in takers[option]} | {"method": name}
             )
             for name in names
         ]
 
 
-def _never_reading_the_group(names: Sequence[str], *, named: bool) -> tuple[str, ...]:
-    """Beside a model that does not read the group, one that does would pass for its like."""
+def _blind_methods(names: Sequence[str], *, named: bool) -> tuple[str, ...]:
+    """The methods that can decide without the group. In a table of those, any other would be taken for blind too."""
     others = [name for name in names if name not in (*methods_using("blind"), "nbns")]
     if named and others:
         raise FairSQLError(f"{listing(others)} would read the group, unlike the rest. Drop it from methods=.")
@@ -71,7 +84,7 @@ def _never_reading_the_group(names: Sequence[str], *, named: bool) -> tuple[str,
 
 @dataclass(frozen=True)
 class FoldedTable:
-    """A table counted once, for any number of models to be learned without each fold."""
+    """A table that has been counted by fold, so that any number of models can be learned without each fold."""
 
     roles: Roles
     features: Features
@@ -84,126 +97,172 @@ class FoldedTable:
         return [fold for fold in range(self.folds) if self.features.totals[fold].any()]
 
 
-@contextmanager
-def in_folds(
-    source: Source, options: FitOptions, folds: FoldOptions, roles: Roles, rows: Rows
-) -> Iterator[FoldedTable]:
-    monotone.requested_directions(source, options.monotone)
-    key = None if folds.fold_by is None else source.column(folds.fold_by, "fold_by=")
-    wanted = candidate_features(source, roles, options, key)
-    with (
-        nullcontext(rows.in_folds_by_key(key, folds.folds, folds.seed))
-        if key
-        else rows.in_folds_by_content([*roles.columns, *wanted.columns], folds.folds, folds.seed)
-    ) as folded:
-        features = count_features(rows, roles, wanted, folded)
-        notes = [*_basis(roles), *roles.notes, *features.notes]
-        if key and key.name in wanted.left_out:
-            notes.append(Note("features", f"The fold key {key.name} is not a feature."))
-        yield FoldedTable(roles, features, folds.folds, tuple(notes))
+@dataclass(frozen=True)
+class HeldOutCounts:
+    """One model's decisions on the fold that it was fitted without."""
+
+    fold: int
+    counts: Floats  # weighted rows by group, decision and label
+    margins: Margins
+    warnings: list[Note]  # from fitting that model
 
 
 def cross_validate(
     source: Source, methods: list[FitOptions], folds: FoldOptions, progress: Progress, *, skip: bool = False
 ) -> tuple[dict[str, Outcomes], dict[str, str]]:
-    """Each method's pooled held-out outcomes. With `skip`, also why others do not suit the table."""
+    """Each method's held-out outcomes over all folds, and the reason for each method that was skipped.
+
+    A method that does not suit the table is an error, unless `skip` is set.
+    """
     progress("Finding groups", 0.0)
-    common = max(methods, key=lambda options: options.tie_break is not None)
-    min_group_size = next((o.min_group_size for o in methods if o.min_group_size is not None), None)
-    with showing_the_call("fit", source, common):
-        roles, rows = survey(source, common, min_group_size)
-    skipped = _unsuited(methods, roles, {"": rows}, skip)
+    # The methods share one count of the table, so it must follow the options that only some of them take.
+    shared = max(methods, key=lambda options: options.tie_break is not None)
+    min_group_size = next((options.min_group_size for options in methods if options.min_group_size is not None), None)
+    with showing_the_call("fit", source, shared):
+        roles, rows = survey(source, shared, min_group_size)
+    skipped = _unsuitable_methods(methods, roles, {"": rows}, skip)
 
     progress("Counting", 0.02)
-    with in_folds(source, common, folds, roles, rows) as folded:
-        parts = {f" without fold {fold + 1}": binned.rows for fold, binned in enumerate(folded.features.folds)}
-        skipped = _unsuited(methods, roles, parts, skip) | skipped
-        methods = [as_rate(options, rows) for options in methods if options.method not in skipped]
+    with in_folds(source, shared, folds, roles, rows) as folded:
+        training = {f" without fold {fold + 1}": binned.rows for fold, binned in enumerate(folded.features.folds)}
+        skipped = _unsuitable_methods(methods, roles, training, skip) | skipped
+        methods = [places_as_rate(options, rows) for options in methods if options.method not in skipped]
 
-        results = _hold_out_each(folded, methods, progress)
-    return {options.method: combine_folds(folded, results[options.method], options) for options in methods}, skipped
-
-
-def _hold_out_each(
-    folded: FoldedTable, methods: Sequence[FitOptions], progress: Progress
-) -> dict[str, list["HeldOutCounts"]]:
-    """A search sums by its own bins, so each fold has its own table. The other methods only score, and share one."""
-    features, key, searches = folded.features, folded.roles.tie_break, any(options.searches for options in methods)
-    results: dict[str, list[HeldOutCounts]] = {options.method: [] for options in methods}
-    with nullcontext(features.folds) if searches else features.folds_binned_once(key) as folds:
-        for fold in folded.used:
+        def try_methods(fold: int, binned: BinnedRows) -> list[HeldOutCounts]:
             progress(f"Fold {fold + 1} of {folded.folds}", (fold + 1) / (folded.folds + 1))
-            with folds[fold].for_search(key) if searches else nullcontext(folds[fold]) as binned:
-                for options in methods:
-                    results[options.method].append(held_out(folded, fold, learn(binned, folded.roles, options)))
-    return results
+            return [held_out_counts(folded, fold, learn(binned, roles, options)) for options in methods]
+
+        by_fold = for_each_fold(folded, try_methods, searches=any(options.searches for options in methods))
+    outcomes = {
+        options.method: combine_folds(folded, [results[i] for results in by_fold], options)
+        for i, options in enumerate(methods)
+    }
+    return outcomes, skipped
 
 
-def as_rate(options: FitOptions, rows: Rows) -> FitOptions:
-    """Places are a share of all rows, which each training set then selects of its own."""
-    if not options.places:
-        return options
-    return replace(options, places=None, rate=min(float(options.goal(rows.totals, None).rate or 0), 1 - 1e-12))
-
-
-def _unsuited(methods: Sequence[FitOptions], roles: Roles, parts: dict[str, Rows], skip: bool) -> dict[str, str]:
+def _unsuitable_methods(
+    methods: Sequence[FitOptions], roles: Roles, training_sets: dict[str, Rows], skip: bool
+) -> dict[str, str]:
+    """The reason for each method that cannot learn from some training set. The keys describe those sets."""
     reasons: dict[str, str] = {}
-    for when, rows in parts.items():
+    for description, rows in training_sets.items():
         for options in methods:
             if reason := unsuitable(rows, roles.plan, options):
                 if not skip:
-                    raise refusal(options, reason + when)
-                reasons.setdefault(options.method, reason + when)
+                    raise refusal(options, reason + description)
+                reasons.setdefault(options.method, reason + description)
     return reasons
 
 
-@dataclass(frozen=True)
-class HeldOutCounts:
-    counts: Floats  # weighted rows by group, decision and label
-    margins: Margins
-    warnings: list[Note]
+def places_as_rate(options: FitOptions, rows: Rows) -> FitOptions:
+    """Turn `places=` into the share of all rows that it is, since a training set has fewer rows to fill them from."""
+    if not options.places:
+        return options
+    rate = float(options.goal(rows.totals, None).rate or 0)
+    return replace(options, places=None, rate=min(rate, 1 - 1e-12))
 
 
-def held_out(folded: FoldedTable, fold: int, learned: LearnedRule) -> HeldOutCounts:
-    tally, rows = learned.result.tally.held_out, folded.features.folds[fold].rows
+@contextmanager
+def in_folds(
+    source: Source, options: FitOptions, folds: FoldOptions, roles: Roles, rows: Rows
+) -> Iterator[FoldedTable]:
+    """Deal the rows into folds and count the features. A temporary table may hold the folds meanwhile."""
+    monotone.requested_directions(source, options.monotone)  # refuses a bad monotone= before the long count
+    key = None if folds.fold_by is None else source.column(folds.fold_by, "fold_by=")
+    candidates = candidate_features(source, roles, options, key)
+    with (
+        nullcontext(rows.in_folds_by_key(key, folds.folds, folds.seed))
+        if key
+        else rows.in_folds_by_content([*roles.columns, *candidates.columns], folds.folds, folds.seed)
+    ) as folded_rows:
+        features = count_features(rows, roles, candidates, folded_rows)
+        notes = [*_basis_notes(roles), *roles.notes, *features.notes]
+        if key and key.name in candidates.left_out:
+            notes.append(Note("features", f"The fold key {key.name} is not a feature."))
+        yield FoldedTable(roles, features, folds.folds, tuple(notes))
+
+
+def for_each_fold(folded: FoldedTable, work: Callable[[int, BinnedRows], T], *, searches: bool) -> list[T]:
+    """Call `work` with each fold and the rows that hold it out, and return the results.
+
+    The rows' bins are kept in a temporary table meanwhile. Methods that only score share one table for all folds,
+    which saves a third of the time. Its bins are finer than any one fold's, and that would slow a search's many sums
+    by bin, so with `searches` each fold gets a table of its own.
+    """
+    features = folded.features
+    tie_break = folded.roles.tie_break
+    results = []
+    with nullcontext(features.folds) if searches else features.folds_binned_once(tie_break) as folds:
+        for fold in folded.used:
+            with folds[fold].for_search(tie_break) if searches else nullcontext(folds[fold]) as binned:
+                results.append(work(fold, binned))
+    return results
+
+
+def held_out_counts(folded: FoldedTable, fold: int, learned: LearnedRule) -> HeldOutCounts:
+    """Count the decisions on a fold of the model that was learned without it."""
+    tally = learned.result.tally.held_out
     assert tally is not None
+    rows = folded.features.folds[fold].rows
     rows.require_unchanged(np.array_equal(tally.totals, folded.features.totals[fold]))
-    # A group with no training rows is unknown to this fold's model.
+    # A group with no training rows is unknown to this fold's model, and gets no decision unless the model is blind.
     known = np.asarray(rows.totals.any(axis=1) | learned.rule.blind)
     counts = np.zeros((len(known), 3, 3))
-    counts[known, NO], counts[known, YES] = tally.refused[known], tally.selected[known]
+    counts[known, NO] = tally.refused[known]
+    counts[known, YES] = tally.selected[known]
     counts[~known, UNKNOWN] = tally.totals[~known]
     margins = learned.points.held_out_margins(learned.cuts, tally)
-    warnings = [warning(note.kind, f"In fold {fold + 1}: {note.text}") for note in learned.notes if note.warning]
-    return HeldOutCounts(counts / rows.unit, margins.where(known[margins.group]), warnings)
+    warnings = [note for note in learned.notes if note.warning]
+    return HeldOutCounts(fold, counts / rows.unit, margins.where(known[margins.group]), warnings)
 
 
 def combine_folds(
     folded: FoldedTable, results: Sequence[HeldOutCounts], options: FitOptions, name: str | None = None
 ) -> Outcomes:
-    roles, rows = folded.roles, folded.features.whole.rows
-    # Later folds would repeat the first one's warnings in other digits.
-    warnings = next((result.warnings for result in results if result.warnings), [])
+    """One model's held-out outcomes over all folds. `name` is for the title, and by default the method's."""
+    roles = folded.roles
+    rows = folded.features.whole.rows
     unlabelled = unlabelled_notes(rows, roles, options, takes_rate="rate" in METHODS[options.method].options)
     return Outcomes(
         roles.groups,
         np.sum([result.counts for result in results], axis=0),
         roles.privileged,
         f"{name or options.method} on {rows.source.name}, held out in {folded.folds} folds",
-        (*folded.notes, *unlabelled, *warnings),
+        (*folded.notes, *unlabelled, *fold_warnings(results)),
         margins=Margins.joined([result.margins for result in results]),
     )
 
 
-def _basis(roles: Roles) -> list[Note]:
+def fold_warnings(results: Sequence[HeldOutCounts], already_given: Iterable[Note] = ()) -> list[Note]:
+    """Each distinct warning once, with the folds that gave it. Those that differ only in their figures are the same."""
+    known = set(map(_without_figures, already_given))
+    occurrences: dict[str, dict[int, Note]] = {}
+    for result in results:
+        for note in result.warnings:
+            if (wording := _without_figures(note)) not in known:
+                occurrences.setdefault(wording, {}).setdefault(result.fold + 1, note)
+    warnings = []
+    for by_fold in occurrences.values():
+        first, *later = by_fold
+        text = f"In fold {first}: {by_fold[first].text}"
+        if later:
+            text += f" Likewise in fold{'s' if len(later) > 1 else ''} {listing(later)}."
+        warnings.append(warning(by_fold[first].kind, text))
+    return warnings
+
+
+def _without_figures(note: Note) -> str:
+    return _FIGURE.sub("#", note.text)
+
+
+def _basis_notes(roles: Roles) -> list[Note]:
+    """What a reader must know about the rows behind the held-out figures."""
     notes = [Note("basis", "Each row was decided by a model fitted without it.")]
     if target := roles.target:
         notes.append(Note("direction", f"Favorable: {target.column.name} = {target.column.show(target.favorable)}."))
+    if roles.weight:
+        notes.append(weighting(roles.weight.name))
     if roles.unlabelled:
-        notes.append(
-            Note(
-                "unlabelled",
-                f"{roles.unlabelled:,} rows have no label. They are in the selection rates, and in no error rate.",
-            )
-        )
+        text = f"{roles.unlabelled:,} rows have no label. They are in the selection rates, and in no error rate."
+        notes.append(Note("unlabelled", text))
     return notes

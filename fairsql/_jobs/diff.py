@@ -26,16 +26,17 @@ class DecisionChanges:
 
 
 def reading_both(new: Fitted, old: Fitted) -> Fitted:
-    """Only for opening a file: the new model, with what the old one knows about the columns that it alone reads."""
-    own, written = {column.name for column in new.rule.columns}, {habit.column for habit in new.habits}
-    features = (*new.rule.features, *(bins for bins in old.rule.features if bins.column.name not in own))
+    """A stand-in model that reads the columns of both, so that a file is opened as each needs. It is never scored."""
+    new_columns = {column.name for column in new.rule.columns}
+    new_habits = {habit.column for habit in new.habits}
+    features = (*new.rule.features, *(bins for bins in old.rule.features if bins.column.name not in new_columns))
     rule = replace(new.rule, features=features, score=new.rule.score or old.rule.score)
-    habits = (*new.habits, *(habit for habit in old.habits if habit.column not in written))
+    habits = (*new.habits, *(habit for habit in old.habits if habit.column not in new_habits))
     return replace(new, rule=rule, habits=habits, target=new.target or old.target)
 
 
 def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
-    """The groups, the weight and the label are the new model's, or where it has none the old one's."""
+    """Count the rows by both models' decisions. Groups, weight and label are the new model's, or else the old one's."""
     source.require(old.rule.columns)
     sensitive = sensitive_in(source, new) or sensitive_in(source, old)
     target = new.target or old.target
@@ -45,31 +46,32 @@ def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
 
     counted_by = [source.column(column.name, "the diff") for column in (*keys, *filter(None, [weight]))]
     read = [source.column(column.name, "the model") for column in new.rule.columns]
-    once, before = decisions(source, old, [*counted_by, *read])
-    twice, after = decisions(once, new, [*counted_by, before])
-    counted = crosstab(twice, [*keys, before, after], weight)
+    scored_by_old, before = decisions(source, old, [*counted_by, *read])
+    scored_by_both, after = decisions(scored_by_old, new, [*counted_by, before])
+    counted = crosstab(scored_by_both, [*keys, before, after], weight)
     counted.require_rows()
 
     favorable = favorable_in(counted, label, target) if label and target else None
     groups = counted.groups(sensitive, MAX_COMBINATIONS) if sensitive else Groups((), ((),))
     answers = [counted.answers(before, 1.0), counted.answers(after, 1.0), counted.answers(label, favorable)]
-    counts = counted.summed((counted.numbers_in(groups), len(groups)), *((own, 3) for own in answers))
+    counts = counted.summed((counted.numbers_in(groups), len(groups)), *((axis, 3) for axis in answers))
     if label and target:
         shown = f"{label.name} = {target.column.show(target.favorable)}"
         notes.append(Note("labels", f"A label rate is the share with {shown}, of the rows that have a label."))
     if not sensitive:
         notes.append(Note("groups", "The table lacks the sensitive columns, so there are no figures by group."))
-    notes += [*_other_aims(new, old), *key_warnings(source, old.rule), *key_warnings(source, new.rule)]
+    notes += [*_different_target_warning(new, old), *key_warnings(source, old.rule), *key_warnings(source, new.rule)]
     title = f"fairsql model {new.rule.id} in place of {old.rule.id}, on {source.name}"
     return DecisionChanges(title, groups, counts / counted.unit, tuple(dict.fromkeys(notes)))
 
 
-def _other_aims(new: Fitted, old: Fitted) -> list[Note]:
+def _different_target_warning(new: Fitted, old: Fitted) -> list[Note]:
     if not (new.target and old.target):
         return []
     aims = [(target.column.name.lower(), key_of(target.favorable)) for target in (new.target, old.target)]
     if aims[0] == aims[1]:
         return []
-    now, then = (f"{t.column.name} = {t.column.show(t.favorable)}" for t in (new.target, old.target))
+    now = f"{new.target.column.name} = {new.target.column.show(new.target.favorable)}"
+    then = f"{old.target.column.name} = {old.target.column.show(old.target.favorable)}"
     text = f"The new model selects for {now!r} and the old one for {then!r}, so being selected may mean two things."
     return [warning("other_aims", text)]

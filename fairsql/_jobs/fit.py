@@ -15,6 +15,7 @@ from fairsql._tables.source import Source
 
 
 def fit(source: Source, options: FitOptions, progress: Progress) -> Fitted:
+    """Settle the roles, count and bin the features, learn points and cutoffs, and record the model."""
     progress("Finding groups", 0.0)
     with showing_the_call("fit", source, options):
         roles, rows = survey(source, options, options.min_group_size)
@@ -22,9 +23,10 @@ def fit(source: Source, options: FitOptions, progress: Progress) -> Fitted:
         raise refusal(options, reason)
 
     progress("Counting", 0.1)
-    monotone.requested_directions(source, options.monotone)
+    monotone.requested_directions(source, options.monotone)  # refuses a bad monotone= before the long count
     features = count_features(rows, roles, candidate_features(source, roles, options))
 
     progress("Setting cutoffs", 0.55)
     with features.whole.for_search(roles.tie_break) if options.searches else nullcontext(features.whole) as binned:
-        return record_fit(learn(binned, roles, options), features, roles, options)
+        learned = learn(binned, roles, options)
+        return record_fit(learned, features, roles, options)

@@ -1,4 +1,4 @@
-"""From binned rows to a rule, by one method: the part that fitting and cross-validation share."""
+"""Learn points and cutoffs from binned rows: the step that fitting and cross-validation share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +29,8 @@ from fairsql._tables.source import Source
 
 @dataclass(frozen=True)
 class LearnedRule:
+    """A rule, with the scorecard, the scores and the cutoffs that it was made from."""
+
     rule: Rule
     result: CutoffResult
     notes: tuple[Note, ...]
@@ -37,7 +39,7 @@ class LearnedRule:
 
     @property
     def cuts(self) -> list[Cut]:
-        """On `scores`, which lack the cards' offsets."""
+        """The cutoffs on the scale of `scores`, which leave out the points that a group itself earns."""
         return [Cut(cut.cutoff - self.scorecard.offset(g), cut.tie) for g, cut in enumerate(self.result.cuts)]
 
     @property
@@ -50,27 +52,31 @@ class LearnedRule:
     def of(
         problem: CutoffProblem, result: CutoffResult, features: tuple[Bins, ...], score: Column | None = None
     ) -> "LearnedRule":
+        """Join a scorecard and its cutoffs. `score` is another model's score column, if that replaces features."""
         scorecard = problem.scorecard
         cards = tuple(
             Card(scorecard.cards[g % len(scorecard.cards)], cut, scorecard.offset(g), g in scorecard.pooled)
             for g, cut in enumerate(result.cuts[:1] if scorecard.blind else result.cuts)
         )
         rule = Rule(features, problem.groups, cards, scorecard.blind, score, problem.goal.tie_break)
-        return LearnedRule(
-            rule, result, (*left_out_notes(problem), *scorecard.notes, *result.notes), scorecard, problem.scores
-        )
+        notes = (*left_out_notes(problem), *scorecard.notes, *result.notes)
+        return LearnedRule(rule, result, notes, scorecard, problem.scores)
 
 
 def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
-    """For a method that is not `unsuitable`."""
-    method, constraint, rows = METHODS[options.method], CONSTRAINTS[options.constraint], binned.rows
+    """Fit the method's points and set its cutoffs. The caller has checked that it is not `unsuitable`."""
+    method = METHODS[options.method]
+    constraint = CONSTRAINTS[options.constraint]
+    rows = binned.rows
     if rows.fold:
         roles = replace(roles, plan=roles.plan.for_fold(rows.totals, rows.unit))
     goal = options.goal(rows.totals, roles.tie_break if options.tie_break else None)
     if method.fit_blind_points and constraint.ignores_groups:
         scorecard = shared_scorecard(binned, method.fit_blind_points, options)
     elif method.fit_blind_points and options.blind:
-        constraint.require_rows(rows.totals, roles.groups, () if rows.groups == 2 else range(rows.groups))
+        # Among many groups the search passes over one that lacks the labels it needs. Of two, it needs both.
+        may_lack_labels = () if rows.groups == 2 else range(rows.groups)
+        constraint.require_rows(rows.totals, roles.groups, may_lack_labels)
         scorecard = blind.fit_blind(binned, roles, method.fit_blind_points, options, goal)
     else:
         pooled = roles.plan.pooled
@@ -81,20 +87,23 @@ def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
 
 
 def set_cutoffs(problem: CutoffProblem, method: Method, options: GoalOptions) -> CutoffResult:
-    """By the method's rule, unless the constraint or a blind card calls for another."""
+    """Set cutoffs by the method's rule, unless the constraint or a blind card calls for another, and check them."""
     constraint = CONSTRAINTS[options.constraint]
     if problem.scorecard.blind and "blind" in method.options:
         result = single.single_cutoff(problem)
+    elif constraint.set_cutoffs:
+        result = constraint.set_cutoffs(problem)
     else:
-        result = constraint.set_cutoffs(problem) if constraint.set_cutoffs else method.set_cutoffs(problem, options)
-    if parts := problem.scorecard.balanced:
-        result = replace(result, notes=(*balanced.check_balance(parts, result.tally, problem.goal), *result.notes))
+        result = method.set_cutoffs(problem, options)
+    if problem.scorecard.balanced:
+        shortfalls = balanced.check_balance(problem.scorecard.balanced, result.tally, problem.goal)
+        result = replace(result, notes=(*shortfalls, *result.notes))
     parity = method.aims_at_parity and not (constraint.needs_labels or constraint.ignores_groups)
     return with_poor_ratio(result, problem, aims_at_parity=parity)
 
 
 def unsuitable(rows: Rows, plan: GroupPlan, options: FitOptions) -> str | None:
-    """Why a method that needs two groups cannot learn from these rows."""
+    """The reason why the method cannot learn from these rows, or None. Only methods for two groups have one."""
     if not METHODS[options.method].two_groups:
         return None
     groups = plan.groups
@@ -102,18 +111,20 @@ def unsuitable(rows: Rows, plan: GroupPlan, options: FitOptions) -> str | None:
         return f"needs exactly two groups, and there are {len(groups)}"
     if small := plan.pooled:
         return f"needs two groups large enough to compare (see min_group_size=), and {groups.show(small[0])!r} is not"
-    if not (labels := labelled(rows.totals)).all():
-        return f"needs both labels in each group, and {groups.show(int(labels.min(axis=1).argmin()))!r} has one"
+    rarer_label = labelled(rows.totals).min(axis=1)
+    if not rarer_label.all():
+        return f"needs both labels in each group, and {groups.show(int(rarer_label.argmin()))!r} has one"
     return None
 
 
 def refusal(options: FitOptions, reason: str) -> FairSQLError:
+    """The error for a method that is `unsuitable`."""
     return FairSQLError(f"method={options.method!r} {reason}. Use method='affnb'.")
 
 
 @contextmanager
 def showing_the_call(function: str, source: Source, options: Options) -> Iterator[None]:
-    """A role that cannot be inferred is reported with the whole call that names it."""
+    """Turn an error about a role that cannot be inferred into one that shows the whole corrected call."""
     try:
         yield
     except UnclearRoleError as unclear:

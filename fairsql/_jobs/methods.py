@@ -1,4 +1,4 @@
-"""The table of methods. Each is a way to weigh and a rule for its cutoffs."""
+"""The table of methods. Each is a way to fit points and a rule for its cutoffs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,11 +22,11 @@ from fairsql._scorecards.scorecard import FitPoints, ScorecardOptions
 class Method:
     fit_points: FitPoints
     set_cutoffs: Callable[[CutoffProblem, Any], CutoffResult]
-    options: tuple[str, ...]  # those that it takes, of the ones that not every method does
-    two_groups: bool = False
-    aims_at_parity: bool = True
-    fit_blind_points: FitPoints | None = None
-    searches: bool = False
+    options: tuple[str, ...]  # which of the method-specific options it takes
+    two_groups: bool = False  # it works for exactly two groups
+    aims_at_parity: bool = True  # its cutoffs aim at equal selection rates
+    fit_blind_points: FitPoints | None = None  # fits one card for all groups, if the method can be blind
+    searches: bool = False  # fitting its points takes many passes
 
 
 _GOAL = (*GoalOptions.declared(), "tie_break", "blind")
@@ -61,16 +61,17 @@ class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, Featur
 
     @property
     def searches(self) -> bool:
-        """Whether weighing takes many passes, which are cheaper once the rows are binned."""
+        """Whether fitting the points takes many passes, which are cheaper once the rows are binned."""
         return self.blind or METHODS[self.method].searches
 
 
 def methods_using(option: str) -> list[str]:
+    """The methods that take an option. One that no method lists is common to all."""
     return [name for name, method in METHODS.items() if option in method.options] or list(METHODS)
 
 
 def require_known(settings: Settings) -> None:
-    """A model file may hold any names, so that a new method or constraint needs no new format version."""
+    """Refuse a model whose method or constraint is unknown here. The file format allows any, so that they can grow."""
     for name, known in ((settings.method, [*METHODS, "calibrate"]), (settings.constraint, [*CONSTRAINTS])):
         if name not in known:
             raise FairSQLError(f"The model is damaged or too new: {name!r} is not one of {listing(known)}.")

@@ -7,4 +7,4 @@ Progress = Callable[[str, float], None]
 
 
 def silent(stage: str, done: float) -> None:
-    return None
+    """Report no progress."""

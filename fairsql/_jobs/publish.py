@@ -1,4 +1,4 @@
-"""Publish a model's decisions: as a view, or as a batch of rows that has passed its options."""
+"""Publish a model's decisions: as a view, or as a batch of rows that has passed its gates."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -48,7 +48,7 @@ class WrittenBatch:
     statuses: dict[str, int]  # rows, commonest first
     unscored: int
     outcomes: Outcomes  # one group of no columns, if the table lacks the sensitive ones
-    weight: str | None  # weighs `outcomes` only
+    weight: str | None  # the weight column, which applies to `outcomes` only
     notes: tuple[Note, ...] = ()
 
     @property
@@ -66,7 +66,9 @@ def create_view(source: Source, name: str, fitted: Fitted, options: ViewOptions)
 
 
 def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOptions) -> WrittenBatch:
-    kept, sensitive = options.carried(source), sensitive_in(source, fitted)
+    """Score the rows into a staging table, count them there, and publish them only if they pass the gates."""
+    kept = options.carried(source)
+    sensitive = sensitive_in(source, fitted)
     into = Destination(name, options.if_exists, fitted.rule.id, fitted.settings.method, _replace_by(options, kept))
     if options.max_gap is not None and not sensitive:
         raise FairSQLError(
@@ -74,16 +76,19 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
             "although this model scores without. Add it, or drop max_gap=."
         )
     weight, _ = model_weight(source, fitted)
-    hidden = [column.name for column in (*sensitive, *filter(None, [weight])) if column.name not in kept]
+    # The gates need the groups and the weight, so those are staged even where they are not published.
+    gate_columns = [*sensitive, *([weight] if weight else [])]
+    hidden = [column.name for column in gate_columns if column.name not in kept]
     query = query_for(source, fitted, replace(options, keep=[*kept, *hidden]))
 
     publisher = publisher_for(source.reader)
     with publisher.stage(into, source, query, hidden) as written_rows:
-        decision, status = Column(f"{options.prefix}decision", "boolean"), Column(f"{options.prefix}status", "text")
-        read = [source.column(column.name, "the batch") for column in (*sensitive, *filter(None, [weight]))]
+        decision = Column(f"{options.prefix}decision", "boolean")
+        status = Column(f"{options.prefix}status", "text")
+        read = [source.column(column.name, "the batch") for column in gate_columns]
         staged = replace(source, relation=written_rows.relation, columns=(*read, decision, status))
         counted = crosstab(staged, [*sensitive, decision, status], None)
-        weighed = crosstab(staged, [*sensitive, decision], weight) if weight else counted
+        weighted = crosstab(staged, [*sensitive, decision], weight) if weight else counted
         statuses = Counter[str]()
         for value, rows in zip(counted.cells[status], counted.rows.tolist(), strict=True):
             statuses[str(value)] += rows
@@ -92,10 +97,13 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
             into=into.name,
             statuses=dict(sorted(statuses.items(), key=lambda item: (-item[1], item[0]))),
             unscored=int(counted.where([value is None for value in counted.cells[decision]]).rows.sum()),
-            outcomes=_outcomes(weighed, sensitive, decision),
+            outcomes=_outcomes(weighted, sensitive, decision),
             weight=weight.name if weight else None,
         )
-        notes = (*_left_out(written.outcomes), *batch_warnings(source, fitted, written.statuses, options.withheld))
+        notes = (
+            *_undecided_warning(written.outcomes),
+            *batch_warnings(source, fitted, written.statuses, options.withheld),
+        )
         if failures := [*_gap_failures(written, options), *_unscored_failure(written, options.max_unscored)]:
             # What looked odd is often the cause, and an error is all that the caller gets.
             causes = texts((note for note in notes if note.kind != "undecided"), warnings=True)
@@ -105,7 +113,7 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
 
 
 def _replace_by(options: BatchOptions, kept: list[str]) -> tuple[str, ...]:
-    """As the output spells them."""
+    """The columns that `replace_by=` names, as the output spells them."""
     written = [*kept, *(options.prefix + name for name in options.added)]
     spelled = {name.lower(): name for name in written} | {name: name for name in written}
     names = names_in("replace_by", options.replace_by)
@@ -119,15 +127,15 @@ def _replace_by(options: BatchOptions, kept: list[str]) -> tuple[str, ...]:
 
 
 def sensitive_in(source: Source, fitted: Fitted) -> list[Column]:
-    """In the model's own bands. Empty for a table that lacks one of them, which only a blind model can score."""
+    """The model's sensitive columns in this table, with their bands. The list is empty if the table lacks any."""
     columns = []
     for trained in fitted.rule.groups.columns:
-        found = source.find(trained.name)
-        if found is None or found.kind == "other":
+        column = source.find(trained.name)
+        if column is None or column.kind == "other":
             return []
-        found = source.usable(found.name, "the groups")
-        as_trained = trained.bands and found.family == trained.family
-        columns.append(Column(found.name, trained.kind, trained.bands) if as_trained else found)
+        column = source.usable(column.name, "the groups")
+        as_trained = trained.bands and column.family == trained.family
+        columns.append(Column(column.name, trained.kind, trained.bands) if as_trained else column)
     return columns
 
 
@@ -136,7 +144,7 @@ def _outcomes(counted: Crosstab, sensitive: list[Column], decision: Column) -> O
     return Outcomes.of(counted, groups, counted.answers(decision, 1.0), counted.answers(None, None))
 
 
-def _left_out(outcomes: Outcomes) -> list[Note]:
+def _undecided_warning(outcomes: Outcomes) -> list[Note]:
     groups = outcomes.comparison.undecided
     if not (groups and outcomes.groups.columns):
         return []
@@ -147,10 +155,10 @@ def _left_out(outcomes: Outcomes) -> list[Note]:
 def _gap_failures(written: WrittenBatch, options: BatchOptions) -> list[str]:
     if options.max_gap is None:
         return []
-    # A batch's own max_unscored counts rows, not weights. That one is given still excuses rows without a group.
-    limits = {"max_gap": options.max_gap} | (
-        {} if options.max_unscored is None or not written.rows else {"max_unscored": 1}
-    )
+    limits = {"max_gap": options.max_gap}
+    if options.max_unscored is not None and written.rows:
+        # `_unscored_failure` judges that limit, by rows and not weights. Here it only excuses the undecided rows.
+        limits["max_unscored"] = 1
     failures = gates.failures(written.outcomes, limits, options.gate)
     too_wide = failures and (written.outcomes.comparison.gap or 0) > options.max_gap
     return [*failures, "If the population has changed, recalibrate."] if too_wide else failures

@@ -1,7 +1,6 @@
 """Fresh cutoffs for a fitted model on new rows, which need no labels."""
 
 import math
-from dataclasses import replace as changed
 
 from msgspec.structs import replace
 
@@ -27,13 +26,16 @@ from fairsql._scores.histogram import Tally
 from fairsql._scores.points import scores_of_rule
 from fairsql._tables.source import Source
 
-_MOST_RISE = 0.02  # of a blind model's gap
+_ALLOWED_EXTRA_GAP = 0.02  # how far a blind model's gap may exceed its tolerance before a warning
+_STALE_NOTES = ("cutoffs", "unlabelled", "recalibration")  # the kinds that describe the old cutoffs
 
 
 def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int | None) -> Fitted:
-    settings, rule = fitted.settings, fitted.rule
-    _require_no_labels(fitted, rate, places)
-    rows, notes = _new_rows(source, fitted, None if rule.blind else rule.groups)
+    """The model with the same points, and cutoffs that select the given share of these rows, by default the old one."""
+    settings = fitted.settings
+    rule = fitted.rule
+    _require_recalibratable(fitted, rate, places)
+    rows, notes = _scorable_rows(source, fitted, None if rule.blind else rule.groups)
     scores = scores_of_rule(rule, rows)
     if not scores.totals.any():
         raise FairSQLError(f"No row of {source.name!r} can be scored: the score is missing in all of them.")
@@ -42,37 +44,38 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     else:
         goal = GoalOptions(rate=rate, places=places).goal(scores.totals, rule.tie_break)
 
-    equalises = settings.method not in METHODS or METHODS[settings.method].aims_at_parity
-    per_group = equalises and not rule.blind
-    pooled = _small(fitted, scores) if per_group else [g for g, card in enumerate(rule.cards) if card.pooled]
-    problem = CutoffProblem(Scorecard([card.points for card in rule.cards], pooled), scores, goal, rule.groups, None)
+    aims_at_parity = settings.method not in METHODS or METHODS[settings.method].aims_at_parity
+    per_group = aims_at_parity and not rule.blind
+    pooled = _pooled_groups(fitted, scores) if per_group else [g for g, card in enumerate(rule.cards) if card.pooled]
+
+    def problem_pooling(groups: list[int]) -> CutoffProblem:
+        return CutoffProblem(Scorecard([card.points for card in rule.cards], groups), scores, goal, rule.groups, None)
+
+    problem = problem_pooling(pooled)
     result = quantile.quantile_cutoffs(problem) if per_group else single.single_cutoff(problem)
     result = with_poor_ratio(result, problem, aims_at_parity=per_group)
-    tally = _by_group(source, fitted, result) if rule.blind else result.tally
-    if rule.blind and equalises and not CONSTRAINTS[settings.constraint].ignores_groups:
-        notes += _lost_balance(fitted, goal, tally, rows.unit)
+    tally = _blind_tally(source, fitted, result) if rule.blind else result.tally
 
-    # Nothing new is known of an absent group, so at the same rate its own cutoff is the better guess.
+    # Nothing new is known of an absent group, so at the same rate its old cutoff is the better guess.
     same_rate = abs((goal.rate or 0) - fitted.rate) <= WARNING_GAP
-    kept = [g for g in pooled if same_rate and not scores.totals[g].any() and not rule.cards[g].pooled]
-    if kept:
-        absent = listing(map(rule.groups.show, kept), 100)
+    unchanged = [g for g in pooled if same_rate and not scores.totals[g].any() and not rule.cards[g].pooled]
+    if unchanged:
         text = (
-            f"No rows in {source.name!r} for a fresh cutoff: {absent}. "
+            f"No rows in {source.name!r} for a fresh cutoff: {listing(map(rule.groups.show, unchanged), 100)}. "
             "They keep the old one, so their rate is not equalised."
         )
         notes.append(warning("recalibration", text))
-        problem = changed(problem, scorecard=changed(problem.scorecard, pooled=[g for g in pooled if g not in kept]))
+        problem = problem_pooling([group for group in pooled if group not in unchanged])
     cards = tuple(
-        card if g in kept else replace(card, cut=result.cuts[g], pooled=g in pooled)
-        for g, card in enumerate(rule.cards)
+        card if group in unchanged else replace(card, cut=result.cuts[group], pooled=group in pooled)
+        for group, card in enumerate(rule.cards)
     )
-    level = result.tally.rate if result.rate is None else result.rate
-    lasting = [note for note in fitted.notes if note.kind not in ("cutoffs", "unlabelled", "recalibration")]
-    return replace(
+
+    new_rate = result.tally.rate if result.rate is None else result.rate
+    recalibrated = replace(
         fitted,
         rule=replace(rule, cards=cards),
-        settings=replace(settings, rate=(level.numerator, level.denominator), recalibrated=True, places=goal.places),
+        settings=replace(settings, rate=new_rate.as_integer_ratio(), recalibrated=True, places=goal.places),
         groups=group_fits(tally, rows.unit, with_labels=False) if tally else (),
         trained_groups=fitted.trained_groups if settings.recalibrated else fitted.groups,
         source=source.name,
@@ -80,15 +83,19 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
         unlabelled=fitted.unlabelled if fitted.labelled_only else 0,
         baseline=baseline_of(scores, result.cuts, result.tally),
         unscored=scores.unscored,
-        notes=(*lasting, *notes, *left_out_notes(problem), *result.notes),
     )
+    if rule.blind and aims_at_parity and not CONSTRAINTS[settings.constraint].ignores_groups:
+        notes += _lost_balance_notes(fitted, recalibrated, goal)
+    lasting = [note for note in fitted.notes if note.kind not in _STALE_NOTES]
+    return replace(recalibrated, notes=(*lasting, *notes, *left_out_notes(problem), *result.notes))
 
 
-def _require_no_labels(fitted: Fitted, rate: float | None, places: int | None) -> None:
-    """A blind model's tolerance or ratio lies in its points, so only its one cutoff is set again."""
+def _require_recalibratable(fitted: Fitted, rate: float | None, places: int | None) -> None:
+    """Refuse a goal that needs labels, and a bad `rate` or `places`."""
     settings = fitted.settings
-    searched = settings.tolerance is not None or settings.min_impact_ratio is not None
-    if CONSTRAINTS[settings.constraint].needs_labels or (searched and not fitted.rule.blind) or str(rate) == "best":
+    # A blind model's tolerance or ratio lies in its points, so its one cutoff can be set again without labels.
+    allows_a_gap = settings.tolerance is not None or settings.min_impact_ratio is not None
+    if CONSTRAINTS[settings.constraint].needs_labels or (allows_a_gap and not fitted.rule.blind) or str(rate) == "best":
         raise FairSQLError(
             "Equal opportunity, equalized odds, tolerance=, min_impact_ratio= and rate='best' need labels, which "
             "recalibrate does not read. Fit again on labelled rows."
@@ -98,23 +105,28 @@ def _require_no_labels(fitted: Fitted, rate: float | None, places: int | None) -
         raise FairSQLError("places= counts rows, so it does not go with a model that has a weight. Pass rate=.")
 
 
-def _small(fitted: Fitted, scores: Scores) -> list[int]:
-    """The groups too small for a fresh cutoff of their own."""
-    least, now = fitted.settings.min_group_size, scores.totals.sum(axis=1) / scores.rows.unit
-    small = GroupPlan.for_totals(fitted.rule.groups, scores.totals, scores.rows.unit, least).pooled
-    if least is not None:
-        return small
-    # Format version 1 did not keep min_group_size=, but a group that had its own cutoff when no larger shows it.
+def _pooled_groups(fitted: Fitted, scores: Scores) -> list[int]:
+    """The groups that have too few of the new rows for a fresh cutoff of their own."""
+    min_group_size = fitted.settings.min_group_size
+    plan = GroupPlan.for_totals(fitted.rule.groups, scores.totals, scores.rows.unit, min_group_size)
+    if min_group_size is not None:
+        return plan.pooled
+    # Format 1 did not store min_group_size=. But a group that had its own cutoff with no more rows keeps that right.
     if fitted.bin_rows:
-        trained = [sum(by_bin) for by_bin in fitted.bin_rows[0]]
+        rows_at_fit = GroupPlan.for_model(fitted).rows.tolist()
     else:
-        trained = [math.inf if fitted.settings.recalibrated else fit.rows for fit in fitted.groups]
-    return [g for g in small if fitted.rule.cards[g].pooled or not now[g] or now[g] < trained[g] - 1e-7]
+        rows_at_fit = [math.inf if fitted.settings.recalibrated else group.rows for group in fitted.groups]
+    return [
+        group
+        for group in plan.pooled
+        if fitted.rule.cards[group].pooled or not plan.rows[group] or plan.rows[group] < rows_at_fit[group] - 1e-7
+    ]
 
 
-def _new_rows(source: Source, fitted: Fitted, groups: Groups | None) -> tuple[Rows, list[Note]]:
-    """The rows that the model can score, and warnings about the rest."""
-    weight, warnings = fitted.settings.weight, []
+def _scorable_rows(source: Source, fitted: Fitted, groups: Groups | None) -> tuple[Rows, list[Note]]:
+    """The rows that are in one of these groups (all rows, for None), and warnings about the rest."""
+    weight = fitted.settings.weight
+    warnings = []
     if weight and not source.find(weight):
         warnings.append(f"{source.name!r} has no weight column {weight!r}, so each row counts once.")
         weight = None
@@ -129,38 +141,39 @@ def _new_rows(source: Source, fitted: Fitted, groups: Groups | None) -> tuple[Ro
     return rows, [warning("recalibration", text) for text in warnings]
 
 
-def _by_group(source: Source, fitted: Fitted, result: CutoffResult) -> Tally | None:
-    """Whom a blind model's new cutoff selects, if the table tells the groups."""
+def _blind_tally(source: Source, fitted: Fitted, result: CutoffResult) -> Tally | None:
+    """The rows of each group that a blind model's new cutoff selects, or None if the table does not show the groups."""
     groups = fitted.rule.groups
     try:
         source.require(groups.columns)
     except FairSQLError:
         return None
-    rows, _ = _new_rows(source, fitted, groups)
-    return (
-        scores_of_rule(fitted.rule, rows).tally(result.cuts * len(groups), fitted.rule.tie_break)
-        if rows.count
-        else None
-    )
+    rows, _ = _scorable_rows(source, fitted, groups)
+    if not rows.count:
+        return None
+    return scores_of_rule(fitted.rule, rows).tally(result.cuts * len(groups), fitted.rule.tie_break)
 
 
-def _lost_balance(fitted: Fitted, goal: Goal, tally: Tally | None, unit: int) -> list[Note]:
-    """One cutoff cannot close a gap."""
-    settings, groups = fitted.settings, fitted.rule.groups
+def _lost_balance_notes(old: Fitted, new: Fitted, goal: Goal) -> list[Note]:
+    """Warn where a blind model may no longer meet its goal. Moving its one cutoff cannot close a gap."""
+    settings = new.settings
     notes = []
-    if abs((goal.rate or 0) - fitted.rate) > WARNING_GAP:
+    if abs((goal.rate or 0) - old.rate) > WARNING_GAP:
         text = (
-            f"This blind model was built to close the gap at a rate of {float(fitted.rate):.3f}, and may not at "
+            f"This blind model was built to close the gap at a rate of {float(old.rate):.3f}, and may not at "
             f"{float(goal.rate or 0):.3f}. Measure it with Model.audit, or fit again with that rate=."
         )
         notes.append(warning("recalibration", text))
-    if tally is None:
-        return [*notes, Note("recalibration", f"The table lacks {' or '.join(groups.names)}, so no gap was measured.")]
-    for ends in current_rates(replace(fitted, groups=group_fits(tally, unit, with_labels=False))):
-        wide = ends.gap > (settings.tolerance or 0) + _MOST_RISE and not settings.min_impact_ratio
-        if wide or ends.ratio < (settings.min_impact_ratio or WARNING_RATIO) - 1e-9:
+    if not new.groups:
+        missing = " or ".join(new.rule.groups.names)
+        return [*notes, Note("recalibration", f"The table lacks {missing}, so no gap was measured.")]
+    # A ratio alone sets no limit on the gap.
+    limits_the_gap = settings.tolerance is not None or not settings.min_impact_ratio
+    for rates in current_rates(new):
+        too_wide = limits_the_gap and rates.gap > (settings.tolerance or 0) + _ALLOWED_EXTRA_GAP
+        if too_wide or rates.ratio < (settings.min_impact_ratio or WARNING_RATIO) - 1e-9:
             text = (
-                f"This blind model leaves a gap of {ends.gap:.3f} on these rows: {ends}. One cutoff cannot close "
+                f"This blind model leaves a gap of {rates.gap:.3f} on these rows: {rates}. One cutoff cannot close "
                 "it, so fit again on recent rows."
             )
             notes.append(warning("recalibration", text))

@@ -22,14 +22,15 @@ from fairsql._scores.histogram import Histogram, Margins, RateMetric, Tally
 from fairsql._scores.points import scores_of_rule
 from fairsql._tables.source import Source
 
-_STEPS = (0.02, 0.1, 0.2, 0.35, 0.5, 0.75)  # shares of the gap that the most accurate cutoffs leave
-
+_STEPS = (0.02, 0.1, 0.2, 0.35, 0.5, 0.75)  # the tolerances tried, as shares of the gap without any
 
 Point = tuple[float, float]  # a gap and an accuracy
 
 
 @dataclass(frozen=True)
 class Tradeoff:
+    """The accuracy that cutoffs per group could reach at each gap, beside the model's own."""
+
     model: Point
     frontier: list[Point]  # by rising gap
     rate: float  # the overall selection rate that all points hold
@@ -38,23 +39,25 @@ class Tradeoff:
 
 
 def tradeoff(histograms: list[Histogram], tally: Tally, measure: RateMetric) -> Tradeoff:
-    """`tally` is the model's own."""
+    """The frontier from each group's scores, at the overall rate of `tally`, which holds the model's decisions."""
     curves = [CutoffCurve.of(histogram, measure) for histogram in histograms]
-    totals, rate = tally.totals, tally.rate
+    totals = tally.totals
+    rate = tally.rate
 
     def point(selected: Ints) -> Point:
-        own = Tally(totals - selected, selected)
-        return own.gap(measure), own.accuracy
+        decisions = Tally(totals - selected, selected)
+        return decisions.gap(measure), decisions.accuracy
 
-    def best(tolerance: float) -> Ints:
+    def most_accurate(tolerance: float) -> Ints:
         choices = cutoffs_within(curves, tolerance, rate)
-        return np.array([own.at_least(choice.cutoff) for own, choice in zip(histograms, choices, strict=True)])
+        return np.array([scores.at_least(choice.cutoff) for scores, choice in zip(histograms, choices, strict=True)])
 
-    free = best(1.0)
-    found = [free, *(best(step * point(free)[0]) for step in _STEPS)]
+    unconstrained = most_accurate(1.0)
+    widest_gap, _ = point(unconstrained)
+    selections = [unconstrained, *(most_accurate(step * widest_gap) for step in _STEPS)]
     # Tied scores may allow a small gap only at quite another rate, such as selecting nobody.
-    held = [selected for selected in found if abs(selected.sum() - free.sum()) <= 0.01 * totals.sum()]
-    return Tradeoff(point(tally.selected), sorted(set(map(point, held))), float(rate), len(curves), measure)
+    at_rate = [selected for selected in selections if abs(selected.sum() - unconstrained.sum()) <= 0.01 * totals.sum()]
+    return Tradeoff(point(tally.selected), sorted(set(map(point, at_rate))), float(rate), len(curves), measure)
 
 
 @dataclass(frozen=True)
@@ -68,12 +71,15 @@ class Review:
 
 
 def review(source: Source, fitted: Fitted) -> Review:
+    """Count all that a model's report shows of a table."""
     decided = count_decided(source, fitted)
     any_decision = bool(decided.counted.values(decided.decision))
     target = _target(decided)
     rows = decided.rows(decided.groups, target)
     scores = scores_of_rule(fitted.rule, rows) if any_decision and rows.count else None
-    histograms = {group: own for group, own in enumerate(scores.histograms() if scores else ()) if len(own.scores)}
+    histograms = {
+        group: counts for group, counts in enumerate(scores.histograms() if scores else ()) if len(counts.scores)
+    }
     outcomes = None
     if decided.groups or not any_decision:
         margins = _margins(scores, fitted) if scores and target else None
@@ -82,13 +88,16 @@ def review(source: Source, fitted: Fitted) -> Review:
     if scores is None:
         return Review(batch, outcomes, OTHER_ROWS, {}, 1, None)
     # Cutoffs per group are not a choice that a model which never reads the group has.
-    traded = target and outcomes and not fitted.rule.blind and metrics.agreement(outcomes.counts)[1]
-    curve = _tradeoff(scores, fitted) if traded else None
+    has_tradeoff = target and outcomes and not fitted.rule.blind and metrics.agreement(outcomes.counts)[1]
+    curve = _tradeoff(scores, fitted) if has_tradeoff else None
     return Review(batch, outcomes, _basis(fitted, batch, outcomes), histograms, scores.rows.unit, curve)
 
 
 def _basis(fitted: Fitted, batch: BatchCounts, outcomes: Outcomes | None) -> Note:
-    """Bin counts are the stronger evidence, where they were taken on the same rows as the cutoffs."""
+    """The note that says whether these are the rows that the model was fitted on.
+
+    Equal counts in every bin are the best evidence. Where the model cannot supply those, the audit's verdict stands.
+    """
     if fitted.bin_rows and not (fitted.unlabelled and fitted.labelled_only):
         pairs = zip(fitted.bin_rows, batch.bin_rows, strict=True)
         if all(np.allclose(np.sum(then, axis=0), now[:-2], rtol=1e-12) and not now[-2:].any() for then, now in pairs):
@@ -100,16 +109,18 @@ def _basis(fitted: Fitted, batch: BatchCounts, outcomes: Outcomes | None) -> Not
 
 
 def _target(decided: DecisionCrosstab) -> Target | None:
-    """As the table spells it, if it has both labels."""
+    """The model's target as this table spells it, or None unless both labels occur."""
     if not (labels := decided.labels):
         return None
-    favorable, unfavorable = (next(iter(own), None) for own in (labels.yes, labels.no))
+    favorable = next(iter(labels.yes), None)
+    unfavorable = next(iter(labels.no), None)
     return None if favorable is None or unfavorable is None else Target(labels.column, unfavorable, favorable)
 
 
 def _margins(scores: Scores, fitted: Fitted) -> Margins | None:
-    """Where the histograms can rank the decided rows exactly, which saves scoring the table again."""
-    rule, rows = fitted.rule, scores.rows
+    """The rows' margins from their histograms, which saves scoring the table again; None where those are not exact."""
+    rule = fitted.rule
+    rows = scores.rows
     # Another model's scores are counted in buckets, and a blind model also decides rows that are in no group.
     if rule.score or (rule.blind and rows.left_out) or not rows.totals[:, :UNKNOWN].any():
         return None
@@ -122,13 +133,14 @@ def _cuts(rule: Rule) -> list[Cut]:
 
 
 def _tradeoff(scores: Scores, fitted: Fitted) -> Tradeoff | None:
-    """Over the groups that could have a cutoff of their own."""
-    rule, measure = fitted.rule, CONSTRAINTS[fitted.settings.constraint].measure
-    small = GroupPlan.for_totals(rule.groups, scores.totals, scores.rows.unit, fitted.settings.min_group_size).pooled
+    """The trade-off among the groups that could have a cutoff of their own, if there are two."""
+    rule = fitted.rule
+    measure = CONSTRAINTS[fitted.settings.constraint].measure
+    plan = GroupPlan.for_totals(rule.groups, scores.totals, scores.rows.unit, fitted.settings.min_group_size)
     covered = np.flatnonzero(measure.of(scores.totals)).tolist()
-    own = [group for group in covered if group not in small and not rule.card_of(group).pooled]
-    if len(own) < 2:
+    compared = [group for group in covered if group not in plan.pooled and not rule.card_of(group).pooled]
+    if len(compared) < 2:
         return None
     histograms = scores.histograms()
     tally = scores.tally(_cuts(rule), rule.tie_break)
-    return tradeoff([histograms[group] for group in own], tally.among(own), measure)
+    return tradeoff([histograms[group] for group in compared], tally.among(compared), measure)

@@ -41,21 +41,24 @@ def load(path: object) -> Fitted:
 
 
 def register(publisher: Publisher, name: str, fitted: Fitted) -> int:
+    """Add the model to the registry as the next version of the name, and return that version."""
     _require_name(name)
     text = document.encode(fitted, readable=False)
     return publisher.register(Entry(name, fitted.rule.id, fitted.settings.method, fitted.source, fitted.rows, text))
 
 
 def versions(publisher: Publisher) -> pa.Table:
+    """All versions of all models in the registry, sorted."""
     if not publisher.has_table(registry.TABLE):
         return _VERSIONS.empty_table()
-    found = publisher.reader.fetch(registry.versions(publisher.reader.dialect))
+    listed = publisher.reader.fetch(registry.versions(publisher.reader.dialect))
     # Drivers choose their own integer types, and only int64 casts to a timestamp.
-    whole = _VERSIONS.set(_VERSIONS.get_field_index("added_at"), pa.field("added_at", pa.int64()))
-    return found.cast(whole).cast(_VERSIONS).sort_by([("name", "ascending"), ("version", "ascending")])
+    as_integers = _VERSIONS.set(_VERSIONS.get_field_index("added_at"), pa.field("added_at", pa.int64()))
+    return listed.cast(as_integers).cast(_VERSIONS).sort_by([("name", "ascending"), ("version", "ascending")])
 
 
 def registered(publisher: Publisher, name: str, version: int | None) -> Fitted:
+    """A version of a model in the registry, by default the latest."""
     _require_name(name)
     if version is not None:
         require_whole("version", version, 1, 2**31 - 1)
@@ -75,15 +78,16 @@ def registered(publisher: Publisher, name: str, version: int | None) -> Fitted:
 
 
 def with_id(publisher: Publisher, id: object) -> Fitted:
+    """The model in the registry that has this id. Of several, it is the one added last."""
     if not isinstance(id, str):
         raise FairSQLError(f"find takes a model's id, which is text of 16 hexadecimal digits, not {id!r:.80}.")
     entries = versions(publisher).to_pylist()
-    found = [entry for entry in entries if entry["id"] == id.strip().lower()]
-    if not found:
+    matches = [entry for entry in entries if entry["id"] == id.strip().lower()]
+    if not matches:
         named = " That is a model's name, which get takes." if any(e["name"] == id for e in entries) else ""
         hint = named or suggestion(id, (entry["id"] for entry in entries))
         raise FairSQLError(f"The registry has no model with the id {id!r:.80}.{hint}")
-    latest = max(found, key=lambda entry: (entry["added_at"], entry["version"]))
+    latest = max(matches, key=lambda entry: (entry["added_at"], entry["version"]))
     fitted = registered(publisher, latest["name"], latest["version"])
     if fitted.rule.id != latest["id"]:
         raise FairSQLError(

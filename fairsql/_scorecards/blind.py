@@ -17,7 +17,7 @@ from fairsql._scorecards.monotone import better_direction, bins_in_order
 from fairsql._scorecards.scorecard import FitPoints, Scorecard, ScorecardOptions, shared_scorecard
 from fairsql._scores.goal import Goal
 
-_MATERIAL = 0.1  # of the spread of the scores
+_LEAST_REVERSAL = 0.1  # that is worth a warning, in standard deviations of the score
 _FEWEST_ROWS = 10  # in a bin, for its points to be more than noise
 
 
@@ -28,58 +28,62 @@ def fit_blind(
     options: ScorecardOptions,
     goal: Goal,
 ) -> Scorecard:
-    rows, privileged, signs = binned.rows, roles.privileged or 0, monotone.directions(binned, options.monotone)
-    parts = columns_to_balance(roles.plan)
+    """Fit one card on all rows, and then move its points until one cutoff meets the goal for the balanced groups."""
+    columns = columns_to_balance(roles.plan)
     notes = balance_notes(roles.plan)
-    a_pair = rows.groups == 2 and not roles.plan.pooled
-    if a_pair and not (signs or goal.min_ratio or goal.also):
-        label, proxy = (
-            shared_scorecard(binned, fit_points, options),
-            fit_points(binned.labelled_by_group(privileged), (), options),
-        )
-        found = blind_pair.balance_two_groups(binned, label.cards[0], proxy.cards[0], goal, privileged)
+    directions = monotone.directions(binned, options.monotone)
+    start = shared_scorecard(binned, fit_points, options)
+    two_large_groups = binned.rows.groups == 2 and not roles.plan.pooled
+    if two_large_groups and not (directions or goal.min_ratio or goal.also):
+        # Subtracting a multiple of the points that predict the group is enough to close one gap.
+        privileged = roles.privileged or 0
+        proxy = fit_points(binned.labelled_by_group(privileged), (), options)
+        balanced = blind_pair.balance_two_groups(binned, start.cards[0], proxy.cards[0], goal, privileged)
         notes += [note for note in proxy.notes if note.warning]
     else:
-        label = shared_scorecard(binned, fit_points, options)
-        found = search_blind_card(
-            binned, label.cards[0], parts, goal, signs, follow_labels=fit_points is logistic.fit_points
-        )
-    notes += [note for note in label.notes if note.warning]
-    notes += reversed_features(binned, label.cards[0], found.cards[0])
-    return replace(found, balanced=parts, notes=(*found.notes, *notes))
+        follow_labels = fit_points is logistic.fit_points
+        balanced = search_blind_card(binned, start.cards[0], columns, goal, directions, follow_labels=follow_labels)
+    notes += [note for note in start.notes if note.warning]
+    notes += _reversal_warning(binned, start.cards[0], balanced.cards[0])
+    return replace(balanced, balanced=columns, notes=(*balanced.notes, *notes))
 
 
-def reversed_features(binned: BinnedRows, before: Points, after: Points) -> list[Note]:
-    """Those where moving against the labels' direction now gains clearly more than it did."""
-    rows = [counts.sum(axis=(1, 2)) / binned.rows.unit for counts in binned.counts]
-    spread_before, spread_after = (_spread(card, rows) for card in (before, after))
-    turned = {}
+def _reversal_warning(binned: BinnedRows, before: Points, after: Points) -> list[Note]:
+    """Warn of the ordered features in which balancing has put a worse bin clearly further above a better one."""
+    group_and_label = (1, 2)
+    bin_rows = [counts.sum(axis=group_and_label) / binned.rows.unit for counts in binned.counts]
+    spread_before = _score_deviation(before, bin_rows)
+    spread_after = _score_deviation(after, bin_rows)
+    reversed_features = {}
     for feature, bins in enumerate(binned.features):
         if len(binned.rows.source.rising_bins(bins)) < 2:
             continue
         direction = better_direction(binned, feature)
-        order = [place for place in bins_in_order(binned, feature, direction) if rows[feature][place] >= _FEWEST_ROWS]
-        then = _gains(np.take(before[feature], order) / spread_before) if order else np.zeros(0)
-        now = _gains(np.take(after[feature], order) / spread_after) if order else np.zeros(0)
-        if (now > then + _MATERIAL).any():
-            turned[bins.column.name] = direction
-    if not turned:
+        worst_first = [i for i in bins_in_order(binned, feature, direction) if bin_rows[feature][i] >= _FEWEST_ROWS]
+        if not worst_first:
+            continue
+        old_reversals = _reversals(np.take(before[feature], worst_first) / spread_before)
+        new_reversals = _reversals(np.take(after[feature], worst_first) / spread_after)
+        if (new_reversals > old_reversals + _LEAST_REVERSAL).any():
+            reversed_features[bins.column.name] = direction
+    if not reversed_features:
         return []
     text = (
-        f"Balancing has turned the points of {listing(turned, 500)} against the labels, so a worse value can earn "
-        f"more. To forbid that, pass monotone={turned}."
+        f"Balancing has turned the points of {listing(reversed_features, 500)} the wrong way round: a value with worse "
+        f"outcomes can now earn more points than one with better. To forbid that, pass monotone={reversed_features}."
     )
     return [warning("turned", text)]
 
 
-def _gains(points: Floats) -> Floats:
+def _reversals(points_worst_first: Floats) -> Floats:
     """For each pair of bins, how many more points the worse one has; 0 if it has no more."""
-    return np.asarray(np.triu(np.maximum(np.subtract.outer(points, points), 0)))
+    differences = np.subtract.outer(points_worst_first, points_worst_first)
+    return np.asarray(np.triu(np.maximum(differences, 0)))
 
 
-def _spread(card: Points, rows: list[Floats]) -> float:
-    """The standard deviation of the scores, were the features independent."""
+def _score_deviation(card: Points, bin_rows: list[Floats]) -> float:
+    """The standard deviation that the scores would have if the features were independent."""
     variances = [
-        np.cov(points, aweights=own, bias=True) for points, own in zip(card, rows, strict=True) if len(own) > 1
+        np.cov(points, aweights=rows, bias=True) for points, rows in zip(card, bin_rows, strict=True) if len(rows) > 1
     ]
     return float(np.sqrt(np.sum(variances))) or 1.0
