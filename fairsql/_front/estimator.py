@@ -1,7 +1,5 @@
 """A scikit-learn classifier that runs fairsql on a DuckDB in memory."""
 
-import inspect
-import textwrap
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from fairsql._front import api
+from fairsql._front.docstrings import documented
 from fairsql._front.model import Model
 from fairsql._jobs.methods import FitOptions
 from fairsql._model.errors import FairSQLError, FairSQLWarning, UnclearRoleError, keywords, listing
@@ -39,6 +38,13 @@ class _InputError(FairSQLError, ValueError):
     """scikit-learn's tools expect a ValueError."""
 
 
+@documented(
+    FitOptions,
+    favorable_index=(
+        "The favorable label by its position among the sorted labels, 0 or 1. Use it in place of `favorable` inside "
+        "an ensemble such as VotingClassifier, which recodes the labels as 0 and 1."
+    ),
+)
 class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A fair scorecard as a binary classifier. After `fit`, the `fairsql.Model` is `model_`.
 
@@ -48,10 +54,6 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Example:
         classifier = FairClassifier(sensitive="sex", rate=0.3).fit(X, y)
         decisions = classifier.predict(X_new)
-
-    Args:
-        favorable_index: The favorable label by its position among the sorted labels, 0 or 1. Use it in place of
-            `favorable` inside an ensemble such as `VotingClassifier`, which recodes the labels as 0 and 1.
     """
 
     __module__ = "fairsql.sklearn"
@@ -309,15 +311,3 @@ def _positions_as_names(sensitive: Any, names: Sequence[str]) -> Any:
             raise _InputError(f"sensitive={column} is not a position in X, which has {len(names)} columns.")
         columns.append(names[int(column)] if isinstance(column, Integral) else column)
     return columns
-
-
-def _options_help() -> str:
-    """Return the lines that document the parameters shared with `fairsql.fit`, from the options' declarations."""
-    declared = FitOptions.declared()
-    entries = [
-        f"{name}: {declared[name].help}" for name in inspect.signature(FairClassifier).parameters if name in declared
-    ]
-    return "\n".join(textwrap.fill(entry, 116, initial_indent=" " * 4, subsequent_indent=" " * 8) for entry in entries)
-
-
-FairClassifier.__doc__ = f"{inspect.getdoc(FairClassifier)}\n{_options_help()}"
