@@ -27,23 +27,40 @@ def _check_places(name: str, value: object) -> None:
 @dataclass(frozen=True)
 class GoalOptions(declare.Options):
     rate: float | str | None = declare.option(
-        None, "SHARE|best", "The share to select, or best for the most accurate.", _check_rate, form="number or word"
+        None,
+        "SHARE|best",
+        "The share of rows to select, or rate='best' for the most accurate share. By default, the share of favorable "
+        "labels.",
+        _check_rate,
+        form="number or word",
     )
     places: int | None = declare.option(
         None, "N", "How many rows to select, in place of a rate.", _check_places, form="whole"
     )
     min_group_size: float | None = declare.number(
-        "Groups of fewer rows get no cutoff of their own.", "of 0 or more", lambda x: x >= 0
+        "A group with fewer rows gets the scorecard and cutoff of all rows together. By default, one with under 30 "
+        "rows and under 5% of the table.",
+        "of 0 or more",
+        lambda x: x >= 0,
     )
-    constraint: str = declare.choice("demographic_parity", list(CONSTRAINTS), "What is held equal between groups.")
-    tolerance: float | None = declare.share("The gap to allow in return for accuracy.")
+    constraint: str = declare.choice(
+        "demographic_parity",
+        list(CONSTRAINTS),
+        "What is held equal between groups: selection rates, true-positive rates, those and false-positive rates, or "
+        "nothing.",
+    )
+    tolerance: float | None = declare.share(
+        "The largest gap between groups to allow in return for accuracy, such as 0.05."
+    )
     min_impact_ratio: float | None = declare.number(
-        "The most accurate model in which each group's rate is at least this share of the highest.",
+        "Choose the most accurate model in which each group's selection rate is at least this share of the highest, "
+        "such as 0.9.",
         "above 0 and up to 1",
         lambda x: 0 < x <= 1,
     )
     cost_ratio: float | None = declare.number(
-        "How many times worse it is to select an unfavorable row than to refuse a favorable one.",
+        "How many times worse it is to select an unfavorable row than to refuse a favorable one. Use it with "
+        "rate='best'.",
         "from 0.001 to 1000",
         lambda x: 0.001 <= x <= 1000,
     )

@@ -26,7 +26,11 @@ _PROTECTED, _PRIVILEGED = 0, 1
 
 @dataclass(frozen=True)
 class Cv2nbOptions(declare.Options):
-    delta: float | None = declare.number("The step of cv2nb.", "between 0 and 1", lambda x: 0 < x <= 1)
+    delta: float | None = declare.number(
+        "For the method cv2nb, the size of each step towards equal rates; by default 0.01.",
+        "between 0 and 1",
+        lambda x: 0 < x <= 1,
+    )
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,10 @@ def cv2nb(histograms: tuple[Histogram, Histogram], delta: float, unit: int) -> C
 @dataclass(frozen=True)
 class RocOptions(declare.Options):
     t: float | None = declare.number(
-        "The threshold of roc.", "from 0.5 up to, but not including, 1", lambda x: 0.5 <= x < 1
+        "For the method roc, the probability that the privileged group must reach; the other needs 1 minus it. By "
+        "default, the one that leaves the smallest gap.",
+        "from 0.5 up to, but not including, 1",
+        lambda x: 0.5 <= x < 1,
     )
 
 

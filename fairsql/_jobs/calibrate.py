@@ -25,7 +25,7 @@ from fairsql._tables.source import Source
 
 @dataclass(frozen=True)
 class CalibrateOptions(GoalOptions, SurveyOptions):
-    score: str = declare.column("The other model's score.", declare.REQUIRED)
+    score: str = declare.column("The numeric column that holds the other model's score.", declare.REQUIRED)
     higher_is_better: bool | None = declare.option(
         None,
         "yes|no",

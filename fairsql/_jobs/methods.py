@@ -49,8 +49,16 @@ PAPER_METHODS = ("affnb", "cv2nb", "hffnb", "roc", "nb", "nbns")
 class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, FeatureOptions):
     """Every step's options together. A step sees only its own."""
 
-    method: str = declare.choice("affnb", list(METHODS), "How to weigh and how to set cutoffs.")
-    blind: bool = declare.switch("Decide without reading a person's group.")
+    method: str = declare.choice(
+        "affnb",
+        list(METHODS),
+        "How the points are learned and the cutoffs set. affnb is naive Bayes and afflr is logistic regression, both "
+        "with cutoffs that meet the constraint; the others are for comparison.",
+    )
+    blind: bool = declare.switch(
+        "Fit one scorecard and one cutoff for everybody, so that a decision never reads the group. The points are "
+        "adjusted to meet the constraint."
+    )
 
     def __post_init__(self) -> None:
         declare.require_choice("method", self.method, list(METHODS))

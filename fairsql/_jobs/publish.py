@@ -30,13 +30,17 @@ from fairsql._tables.source import Source
 
 @dataclass(frozen=True)
 class ViewOptions(OutputOptions):
-    replace: bool = declare.switch("Replace one of the same name.")
+    replace: bool = declare.switch("Replace an existing view of the same name.")
 
 
 @dataclass(frozen=True)
 class BatchOptions(OutputOptions, Gates):
-    if_exists: str = declare.option("fail", "ACTION", "fail (the default), replace, or for a table append.")
-    replace_by: Names | None = declare.columns("With append, first remove old rows that match the batch on these.")
+    if_exists: str = declare.option(
+        "fail", "ACTION", "What to do if the output exists: fail (the default), replace, or for a table append."
+    )
+    replace_by: Names | None = declare.columns(
+        "With if_exists='append', first remove the old rows whose values of these columns occur in the batch."
+    )
 
 
 @dataclass(frozen=True)

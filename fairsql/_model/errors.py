@@ -5,19 +5,46 @@ from collections.abc import Iterable, Mapping
 
 
 class FairSQLError(Exception):
-    """The base of every error that fairsql raises."""
+    """The base of every error that fairsql raises. Its message names what is wrong, and how to fix it.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> try:
+        ...     fairsql.fit(duckdb.connect(), "applicants", rate=2)
+        ... except fairsql.FairSQLError as error:
+        ...     print(error)
+        rate= must be a number between 0 and 1, or 'best', not 2.
+    """
 
     __module__ = "fairsql"
 
 
 class FairSQLWarning(UserWarning):
-    """The base of every warning that fairsql gives."""
+    """The base of every warning that fairsql gives. A warning is about something that you should act on.
+
+    Example:
+        >>> import fairsql, warnings
+        >>> with warnings.catch_warnings():
+        ...     warnings.simplefilter("error", fairsql.FairSQLWarning)  # a job in here stops at the first
+    """
 
     __module__ = "fairsql"
 
 
 class GateError(FairSQLError):
-    """The input was sound, but the result did not pass a limit that the caller set."""
+    """The input was sound, but the result did not pass a limit that you set.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> model = fairsql.fit(con, "adult", constraint="none")
+        >>> try:
+        ...     model.write_scores(con, "adult", "decisions", max_gap=0.05)
+        ... except fairsql.GateError:
+        ...     print("Nothing was written.")
+        Nothing was written.
+    """
 
     __module__ = "fairsql"
 

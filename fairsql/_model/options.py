@@ -1,4 +1,8 @@
-"""How an option is declared: once, with its default, its check, and the help of its flag."""
+"""How an option is declared: once, with its default, its check and its help.
+
+The help appears both in `help()` and beside the option's flag. Write it in Python's terms, as in `bins={'age': [40]}`,
+and the command line rewords it as `--bins age=40`.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -9,16 +13,16 @@ from typing import Any, Literal, Self
 from fairsql._model.errors import FairSQLError, listing, suggestion
 
 Names = str | Sequence[str]
-Check = Callable[[str, Any], None]  # given the option's name and its value
-# How a flag is written. "values" may be repeated, and "names" may also be listed with commas.
-# "pairs" are COLUMN=VALUE, repeated, and give a mapping; a value without a column is passed on by itself.
+Check = Callable[[str, Any], None]  # takes the option's name and value, and raises if the value is bad
+# How a flag's value is written. "values" may be repeated, and "names" may also be listed with commas.
+# "pairs" are a repeated COLUMN=VALUE, and give a mapping; a value without a column is passed on by itself.
 Form = Literal["text", "values", "names", "number", "number or word", "whole", "switch", "yes or no", "pairs"]
 REQUIRED: Any = MISSING
 
 
 @dataclass(frozen=True)
 class Option:
-    metavar: str | None
+    metavar: str | None  # stands for the flag's value in the help, such as COLUMN
     help: str
     check: Check | None
     form: Form
@@ -35,15 +39,16 @@ class Options:
 
     @classmethod
     def declared(cls) -> dict[str, Option]:
-        return {own.name: own.metadata["option"] for own in fields(cls)}
+        return {member.name: member.metadata["option"] for member in fields(cls)}
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> Self:
-        """From a public function's arguments, which may hold others too."""
+        """Pick these options out of a public function's arguments, and ignore the others."""
         return cls(**{name: value for name, value in arguments.items() if name in cls.declared()})
 
     @classmethod
     def exactly(cls, keywords: Mapping[str, Any]) -> Self:
+        """Make the options from a caller's `**keywords`, and refuse any that is not declared."""
         for name in keywords:
             if name not in cls.declared():
                 raise FairSQLError(f"There is no option {name}=.{suggestion(name, cls.declared())}")
@@ -52,7 +57,8 @@ class Options:
     @property
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
-        return {own.name: value for own in fields(self) if _differs(value := getattr(self, own.name), own.default)}
+        values = {member: getattr(self, member.name) for member in fields(self)}
+        return {member.name: value for member, value in values.items() if _differs(value, member.default)}
 
 
 def _differs(value: object, default: object) -> bool:
@@ -61,6 +67,7 @@ def _differs(value: object, default: object) -> bool:
 
 
 def option(default: Any, metavar: str | None, help: str, check: Check | None = None, *, form: Form = "text") -> Any:
+    """Declare a keyword-only field of an `Options` class."""
     return field(default=default, kw_only=True, metadata={"option": Option(metavar, help, check, form)})
 
 
@@ -86,6 +93,7 @@ def share(help: str) -> Any:
 
 
 def number(help: str, wanted: str, allowed: Callable[[Any], bool]) -> Any:
+    """Declare an optional number. `wanted` says in words, for the error, which values are `allowed`."""
     return option(None, "NUMBER", help, lambda name, value: require_number(name, value, wanted, allowed), form="number")
 
 
@@ -94,7 +102,7 @@ def whole(default: int, low: int, high: int, help: str) -> Any:
 
 
 def names_in(option: str, given: Names | None) -> tuple[str, ...]:
-    """One name or several, without repeats."""
+    """The names in an option that takes one name or several, without repeats."""
     if given is None:
         return ()
     names: list[Any] = [given] if isinstance(given, str) or not hasattr(given, "__iter__") else list(given)
@@ -110,7 +118,7 @@ def require_choice(option: str, value: object, choices: Sequence[object]) -> Non
 
 
 def require_number(option: str, value: object, wanted: str, allowed: Callable[[Any], bool]) -> None:
-    """None passes: it stands for an option that was not given."""
+    """Refuse anything but a finite number that is `allowed`, or None, which means that it was not given."""
     if value is None:
         return
     if isinstance(value, bool) or not isinstance(value, Real) or not (math.isfinite(value) and allowed(value)):

@@ -25,13 +25,20 @@ _COLUMNS_PER_QUERY = 100
 
 @dataclass(frozen=True)
 class RoleOptions(declare.Options):
-    target: str | None = declare.column("The label column.")
-    favorable: object = declare.option(None, "VALUE", "The label that is good for a person.")
-    sensitive: Names | None = declare.columns("The columns that define the groups.")
-    privileged: object = declare.option(
-        None, "VALUE", "The favored one of two groups; once per sensitive column.", form="values"
+    target: str | None = declare.column("The column that holds the label: the true outcome of each row.")
+    favorable: object = declare.option(
+        None, "VALUE", "The value of the target that is good for a person, such as 'hired'."
     )
-    weight: str | None = declare.column("How many rows each row counts as.")
+    sensitive: Names | None = declare.columns(
+        "The columns that define the groups, such as sex and race. Each combination of their values is a group."
+    )
+    privileged: object = declare.option(
+        None,
+        "VALUE",
+        "Of two groups, the one that is favored today. Give a value for each sensitive column.",
+        form="values",
+    )
+    weight: str | None = declare.column("A numeric column that says how many rows each row counts as.")
 
 
 def sensitive_columns(source: Source, given: Names | None) -> tuple[Column, ...]:

@@ -28,11 +28,14 @@ from fairsql._tables.source import Source
 
 @dataclass(frozen=True)
 class SurveyOptions(RoleOptions):
-    tie_break: str | None = declare.column("A unique key that splits the rows on a cutoff.")
+    tie_break: str | None = declare.column(
+        "A unique key column. Rows exactly on a cutoff are split by its hash, so that tied scores leave no gap."
+    )
     bins: BinsArgument | None = declare.option(
         None,
         "COLUMN=BINS",
-        "Your own bins, as in age=25,40 or 'state=CA,OR;NY'. On a numeric sensitive column they make the groups.",
+        "Your own bins: cuts as in bins={'age': [25, 40]}, or sets of categories as in bins={'state': [['CA', 'OR'], "
+        "['NY']]}. Cuts of a sensitive column make its groups.",
         form="pairs",
     )
 

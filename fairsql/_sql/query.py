@@ -20,7 +20,17 @@ _IS_USER_SQL = "is_user_sql"  # a key in the metadata of a sqlglot node
 
 @dataclass(frozen=True)
 class Query:
-    """Your own `SELECT`, in the engine's dialect, in the place of a table. It is run as written, maybe repeatedly."""
+    """Your own `SELECT`, to pass in the place of a table. It is run as written, and maybe several times.
+
+    Args:
+        sql: The text of the query, in your engine's dialect.
+
+    Example:
+        >>> import duckdb, fairsql
+        >>> con = duckdb.connect()
+        >>> fairsql.load_example(con, "adult")
+        >>> model = fairsql.fit(con, fairsql.Query("SELECT * FROM adult WHERE age >= 25"))
+    """
 
     __module__ = "fairsql"
     sql: str

@@ -10,7 +10,7 @@ import duckdb
 import pytest
 
 import fairsql
-from fairsql._front.cli.terminal import in_flags
+from fairsql._front.cli.flags import in_flags
 
 FAIRSQL = [sys.executable, "-m", "fairsql"]
 

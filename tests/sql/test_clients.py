@@ -7,7 +7,7 @@ import sqlglot
 from sqlglot import exp
 
 import fairsql
-from fairsql._front.cli.terminal import in_flags
+from fairsql._front.cli.flags import in_flags
 from fairsql._sql.dialects import DIALECTS
 from tests.support import dialect_tables as tables
 from tests.support.executed import model_of

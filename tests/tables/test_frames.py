@@ -14,7 +14,7 @@ import pytest
 
 import fairsql
 from fairsql import Query
-from fairsql._front.cli.arguments import source
+from fairsql._front.cli.arguments import table_argument
 from fairsql._tables.source import open_source
 from tests.support.expect import refused
 
@@ -134,7 +134,7 @@ def test_no_output_replaces_what_a_query_or_a_relation_reads(people, model):
 def test_where_filters_any_table(people, model, write, table, flags):
     people.table("people").write_csv(write(""))
     options = {"where": "id < 50 OR id = 399", "other": 1, **flags}
-    found = decisions(people, model, source(table, "a database", options))
+    found = decisions(people, model, table_argument(table, "a database", options))
     assert ([row[0] for row in found], options) == ([*range(50), 399], {"other": 1})
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fairsql
-from fairsql._front.cli.arguments import source
+from fairsql._front.cli.arguments import table_argument
 from tests.support.expect import refused
 
 pytestmark = pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
@@ -68,7 +68,7 @@ def test_a_doubtful_column_is_refused_only_where_it_is_used(con, write):
         lambda: fairsql.fit(con, path),
         lambda: fairsql.fit(con, path, features=["income"]),
         lambda: fairsql.import_file(con, path, "people"),
-        lambda: clean.predict(con, source(path, None, {"where": "income > '5'"})),
+        lambda: clean.predict(con, table_argument(path, None, {"where": "income > '5'"})),
     ):
         with refused(r"'income'.*also 'Exempt'.*missing=\['Exempt'\] to import_file"):
             call()
@@ -91,7 +91,7 @@ def test_a_wide_file_is_read_once_and_still_guarded(con, write):
     con.table("wide").write_csv(write(""))
     model = fairsql.fit(con, "people.csv", features=["c0", "c100"])
     assert model.id == fairsql.fit(con, "wide", features=["c0", "c100"]).id
-    model.create_view(con, source("people.csv", None, {"where": "sex = 'F'"}), "decisions")
+    model.create_view(con, table_argument("people.csv", None, {"where": "sex = 'F'"}), "decisions")
     assert con.sql("SELECT count(fair_decision) FROM decisions").fetchall() == [(60,)]
 
 

@@ -1,4 +1,4 @@
-"""The commands put together, and how each one ends."""
+"""Put the commands together, and turn errors into messages and exit codes."""
 
 import io
 import logging
@@ -11,14 +11,16 @@ from typing import Annotated
 
 import typer
 
-from fairsql._front.cli import demo, publishing, reviewing, self_test, training
+from fairsql._front.cli import INTERRUPTED, demo, publishing, reviewing, self_test, training
 from fairsql._front.cli.databases import refuse_stray_logins
-from fairsql._front.cli.flags import Command
-from fairsql._front.cli.terminal import in_flags, note, say
+from fairsql._front.cli.flags import Command, in_flags
+from fairsql._front.cli.terminal import print_err, print_out
 from fairsql._model.errors import FairSQLError, FairSQLWarning, GateError
 
-FAILED_GATE, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED_GATE = 1
+BAD_INPUT = 2
 
+# Every command, with the example that ends its help. The example's first word is the command's name.
 EXAMPLES: dict[Command, str] = {
     demo.demo: "demo",
     training.fit: "fit applicants.csv --target income --favorable '>50K' --sensitive sex -o model.json",
@@ -39,20 +41,20 @@ EXAMPLES: dict[Command, str] = {
 }
 
 
-class _Noting(logging.Handler):
-    """Statements hold the user's names and values, which `note` escapes."""
+class _EscapingLogHandler(logging.Handler):
+    """Logs to stderr. Statements hold the user's names and values, so they are escaped like any other text."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        note(self.format(record))
+        print_err(self.format(record))
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        say(f"fairsql {version('fairsql')}")
+        print_out(f"fairsql {version('fairsql')}")
         raise typer.Exit
 
 
-def _start(
+def _global_options(
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log every statement and its time.")] = False,
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
@@ -62,32 +64,35 @@ def _start(
     """
     if verbose:
         log = logging.getLogger("fairsql")
-        log.addHandler(_Noting())
+        log.addHandler(_EscapingLogHandler())
         log.setLevel(logging.DEBUG)
 
 
-def _example(command: str) -> str:
+def _epilog(command: str) -> str:
     return f"\b\nExample:\n  fairsql {command}"  # \b keeps the line from being wrapped
 
 
 @contextmanager
-def _ending() -> Iterator[None]:
-    """Only a failed gate may exit with 1, which Python and Typer would also use for a crash."""
+def _exit_codes() -> Iterator[None]:
+    """Print warnings and errors in the shell's terms. Only a failed gate exits with 1; a crash must not."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", FairSQLWarning)
-            warnings.showwarning = lambda message, *_, **__: note(f"Warning: {in_flags(str(message))}")
+            warnings.showwarning = lambda message, *_, **__: print_err(f"Warning: {in_flags(str(message))}")
             yield
     except GateError as error:
-        note(f"Failed: {in_flags(str(error))}")
+        print_err(f"Failed: {in_flags(str(error))}")
         sys.exit(FAILED_GATE)
     except (Exception, KeyboardInterrupt) as error:
         # A driver may answer Ctrl-C with an error of its own.
         if any(isinstance(link, KeyboardInterrupt) for link in (error, error.__cause__, error.__context__)):
-            note("Interrupted.")
+            print_err("Interrupted.")
             sys.exit(INTERRUPTED)
         expected = isinstance(error, FairSQLError | OSError)
-        note(f"Error: {in_flags(str(error))}" if expected else f"Unexpected error: {type(error).__name__}: {error}")
+        if expected:
+            print_err(f"Error: {in_flags(str(error))}")
+        else:
+            print_err(f"Unexpected error: {type(error).__name__}: {error}")
         logging.getLogger("fairsql").debug("Raised here:", exc_info=not expected)
         sys.exit(BAD_INPUT)
 
@@ -97,16 +102,18 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     app = typer.Typer(
-        callback=_start,
-        epilog=_example("demo"),
+        callback=_global_options,
+        epilog=_epilog("demo"),
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 120},
     )
     for command, example in EXAMPLES.items():
-        summary = (command.__doc__ or "").partition(". ")[0].rstrip(".") + "."
-        app.command(example.split()[0], short_help=summary, epilog=_example(example))(_ending()(command))
-    with _ending():
+        name = example.split()[0]
+        first_sentence = (command.__doc__ or "").partition(". ")[0].rstrip(".") + "."
+        register = app.command(name, short_help=first_sentence, epilog=_epilog(example))
+        register(_exit_codes()(command))  # inside Typer, which would otherwise handle Ctrl-C itself
+    with _exit_codes():
         refuse_stray_logins(arguments)
         typer.main.get_command(app).main(arguments, "fairsql", windows_expand_args=False)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -14,7 +14,7 @@ from fairsql._model.errors import FairSQLError
 
 _POSTGRES = ("postgresql://", "postgres://")
 _LOGIN = re.compile(r"postgres[\w+]*:|trino[\w+]*://|://[^/]*:.*@|password\s*=", re.IGNORECASE)
-_MALFORMED = (
+_MALFORMED_POSTGRES = (
     "--db is not a valid PostgreSQL URL. Write postgresql://user@host:port/database, and put the password in "
     "PGPASSWORD or ~/.pgpass. Inside a URL, characters such as @, / and % must be percent-encoded."
 )
@@ -26,7 +26,7 @@ _MALFORMED_TRINO = (
 
 
 def refuse_stray_logins(arguments: Sequence[str]) -> None:
-    """Anywhere but after --db, a URL would be quoted in an error or stored as a name."""
+    """Refuse a URL anywhere but after --db, since it would be quoted in an error or stored as a name."""
     for before, argument in zip(["", *arguments], arguments, strict=False):
         if _LOGIN.search(argument) and before != "--db" and not argument.startswith("--db="):
             raise FairSQLError("A database URL belongs after --db.")
@@ -34,15 +34,23 @@ def refuse_stray_logins(arguments: Sequence[str]) -> None:
 
 @contextmanager
 def connected(db: str | None, *, write: bool = False, create: bool = False) -> Iterator[Any]:
-    """Without `db`, an empty DuckDB in memory that reads files."""
-    if db is not None and db.startswith(_TRINO):
-        with closing(_trino(db)) as con:
-            yield con
-        return
-    if db is None or db.startswith(_POSTGRES):
-        with closing(open_database(":memory:", read_only=False) if db is None else _postgres(db, write)) as con:
-            yield con
-        return
+    """Yield a connection, and close it afterwards. Without `db`, it is an empty DuckDB in memory that reads files."""
+    connection: AbstractContextManager[Any]
+    if db is None:
+        connection = closing(open_database(":memory:", read_only=False))
+    elif db.startswith(_TRINO):
+        connection = closing(_connect_to_trino(db))
+    elif db.startswith(_POSTGRES):
+        connection = closing(_connect_to_postgres(db, write))
+    else:
+        connection = _duckdb_file(db, write=write, create=create)
+    with connection as con:
+        yield con
+
+
+@contextmanager
+def _duckdb_file(db: str, *, write: bool, create: bool) -> Iterator[Any]:
+    """Open a DuckDB file. If it was created for a command that then fails on bad input, it is removed again."""
     path = local_path(db) if os.path.exists(db) else _new_path(db, create)  # noqa: PTH110 (Path.exists can raise)
     created = not path.exists()
     if not created:
@@ -58,7 +66,7 @@ def connected(db: str | None, *, write: bool = False, create: bool = False) -> I
 
 def _new_path(db: str, create: bool) -> Path:
     if _LOGIN.search(db) or re.search("://|@|=", db):
-        raise FairSQLError(_MALFORMED_TRINO if db.lower().startswith("trino") else _MALFORMED)
+        raise FairSQLError(_MALFORMED_TRINO if db.lower().startswith("trino") else _MALFORMED_POSTGRES)
     path = local_path(db)
     if not create and not path.exists():
         raise FairSQLError(f"There is no database {db!r}. Check the path; `fairsql import --create` starts a new one.")
@@ -74,20 +82,23 @@ def _require_duckdb(path: Path) -> None:
     raise FairSQLError(f"{str(path)!r} is not a DuckDB database. A data file is given as TABLE, without --db.")
 
 
-def _trino(url: str) -> Any:
+def _connect_to_trino(url: str) -> Any:
     try:
         import trino
     except ImportError:
         raise FairSQLError("Trino needs its client. Install the extra fairsql[trino].") from None
     try:
         parts = urlsplit(url)
-        port, place = parts.port, [unquote(part) for part in parts.path.split("/") if part]
+        port = parts.port
     except ValueError:
         raise FairSQLError(_MALFORMED_TRINO) from None
+    catalog_and_schema = [unquote(name) for name in parts.path.split("/") if name]
     # After a bare /, ? or # in a password, the rest of it would be taken for a catalog, and be quoted.
-    if not (parts.hostname and parts.username) or len(place) > 2 or "@" in parts.path or re.search("[?#]", url):
+    split_password = "@" in parts.path or re.search("[?#]", url)
+    if not (parts.hostname and parts.username) or len(catalog_and_schema) > 2 or split_password:
         raise FairSQLError(_MALFORMED_TRINO)
-    user, secure = unquote(parts.username), parts.scheme == "trino+https" or port == 443
+    user = unquote(parts.username)
+    secure = parts.scheme == "trino+https" or port == 443
     if parts.password and not secure:
         raise FairSQLError("Trino takes a password only over TLS. Start the URL with trino+https://.")
     password = unquote(parts.password or "") or (os.environ.get("TRINO_PASSWORD") if secure else None)
@@ -100,11 +111,11 @@ def _trino(url: str) -> Any:
         http_scheme="https" if secure else "http",
         auth=trino.auth.BasicAuthentication(user, password) if password else None,
         source="fairsql",
-        **dict(zip(("catalog", "schema"), place, strict=False)),
+        **dict(zip(("catalog", "schema"), catalog_and_schema, strict=False)),
     )
 
 
-def _postgres(url: str, write: bool) -> Any:
+def _connect_to_postgres(url: str, write: bool) -> Any:
     try:
         import psycopg
     except ImportError:
@@ -112,11 +123,11 @@ def _postgres(url: str, write: bool) -> Any:
     try:
         parts = psycopg.conninfo.conninfo_to_dict(url)
     except (psycopg.Error, UnicodeError):
-        raise FairSQLError(_MALFORMED) from None
+        raise FairSQLError(_MALFORMED_POSTGRES) from None
     # A bare @ or / in a password makes libpq take the rest of it for a host or a port, and quote that.
     after_login = re.sub(r"^\w+://([^@/]*@)?", "", url)
     if "@" in after_login or not re.fullmatch(r"[\d,]*", str(parts.get("port", ""))):
-        raise FairSQLError(_MALFORMED)
+        raise FairSQLError(_MALFORMED_POSTGRES)
     try:
         con = psycopg.connect(url, autocommit=True, fallback_application_name="fairsql")
     except (psycopg.Error, UnicodeError) as error:

@@ -1,9 +1,8 @@
 """A tour on the packaged example."""
 
 from fairsql._front import api
-from fairsql._front.api import load_example
 from fairsql._front.cli.databases import connected
-from fairsql._front.cli.terminal import grid, say
+from fairsql._front.cli.terminal import print_out, table_as_text
 
 _DASHBOARD = """\
 SELECT sex, count(*) AS people,
@@ -15,22 +14,23 @@ FROM decisions GROUP BY sex ORDER BY sex"""
 def demo() -> None:
     """Take a tour on the Adult census example. It fits, publishes a view and compares methods, in memory."""
     with connected(None) as con:
-        load_example(con, "adult")
+        api.load_example(con, "adult")
         _step("1. Fit on 48,842 people of the 1994 US census", 'model = fairsql.fit(con, "adult")')
         model = api.fit(con, "adult")
-        say(model)
+        print_out(model)
 
         _step("2. Publish the decisions as a plain SQL view", 'model.create_view(con, "adult", "decisions")')
         model.create_view(con, "adult", "decisions")
-        say(grid(con.table("decisions").select("age, sex, education, COLUMNS('^fair_')").limit(3).to_arrow_table()))
+        first_rows = con.table("decisions").select("age, sex, education, COLUMNS('^fair_')").limit(3)
+        print_out(table_as_text(first_rows.to_arrow_table()))
 
         _step("3. Query the view, as a BI tool would", _DASHBOARD)
-        say(grid(con.sql(_DASHBOARD).to_arrow_table()))
+        print_out(table_as_text(con.sql(_DASHBOARD).to_arrow_table()))
 
         _step("4. Compare the methods on held-out rows", 'fairsql.compare(con, "adult")')
-        say(api.compare(con, "adult"))
-    say("\nNext, on your own data: fairsql fit applicants.csv -o model.json")
+        print_out(api.compare(con, "adult"))
+    print_out("\nNext, on your own data: fairsql fit applicants.csv -o model.json")
 
 
 def _step(title: str, code: str) -> None:
-    say("\n".join(["", title, "=" * len(title), *(f"    {line}" for line in code.splitlines()), ""]))
+    print_out("\n".join(["", title, "=" * len(title), *(f"    {line}" for line in code.splitlines()), ""]))

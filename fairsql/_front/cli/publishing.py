@@ -7,10 +7,20 @@ import typer
 
 from fairsql._engines.outputs import SCORE_FILES
 from fairsql._front.api import import_file
-from fairsql._front.cli.arguments import TableFlags, model_named, require_safe, source
+from fairsql._front.cli.arguments import (
+    Db,
+    Json,
+    ModelName,
+    RequiredDb,
+    Table,
+    TableFlags,
+    load_model,
+    require_safe_output,
+    table_argument,
+)
 from fairsql._front.cli.databases import connected
-from fairsql._front.cli.flags import Db, Json, ModelName, RequiredDb, Table, with_flags
-from fairsql._front.cli.terminal import present, say_sql
+from fairsql._front.cli.flags import with_flags
+from fairsql._front.cli.terminal import print_result, print_sql
 from fairsql._front.registry import Registry
 from fairsql._jobs.publish import BatchOptions, ViewOptions
 from fairsql._model import options as declare
@@ -22,7 +32,7 @@ from fairsql._tables.csv.options import FileOptions
 
 @dataclass(frozen=True)
 class _FileFlags(FileOptions):
-    replace: bool = declare.switch("Replace one of the same name.")
+    replace: bool = declare.switch("Replace an existing table of the same name.")
 
 
 def show(
@@ -33,8 +43,8 @@ def show(
 ) -> None:
     """Print a model."""
     with connected(db) as con:
-        found = model_named(con, model, db)
-    present(found.scorecard if scorecard else found, json)
+        loaded = load_model(con, model, db)
+    print_result(loaded.scorecard if scorecard else loaded, json)
 
 
 @with_flags(DialectOptions, OutputOptions, TableFlags)
@@ -45,9 +55,9 @@ def sql(
     **options: Any,
 ) -> None:
     """Print the scoring SELECT."""
-    rows = source(table, db, options, opened=False)
+    rows = table_argument(table, db, options, opened=False)
     with connected(db) as con:
-        say_sql(model_named(con, model, db).sql(rows, **_worded(options)))
+        print_sql(load_model(con, model, db).sql(rows, **_with_reason_labels(options)))
 
 
 @with_flags(ViewOptions, TableFlags)
@@ -60,11 +70,11 @@ def view(
     **options: Any,
 ) -> None:
     """Create a view of a table's rows and their decisions. Any SQL client can query it."""
-    rows = source(table, db, options)
+    rows = table_argument(table, db, options)
     with connected(db, write=True) as con:
-        found = model_named(con, model, db)
-        found.create_view(con, rows, name, **_worded(options))
-    present({"view": name, "id": found.id} if json else f"Created the view {name} with model {found.id}.", json)
+        loaded = load_model(con, model, db)
+        loaded.create_view(con, rows, name, **_with_reason_labels(options))
+    print_result({"view": name, "id": loaded.id} if json else f"Created the view {name} with model {loaded.id}.", json)
 
 
 @with_flags(BatchOptions, TableFlags)
@@ -82,14 +92,14 @@ def score(
     """Write a table's rows and their decisions. After an error or a failed gate, nothing is written."""
     to_file = output.lower().endswith(SCORE_FILES)
     if to_file:
-        require_safe(output, model, table, db, holds_data=True)
+        require_safe_output(output, model, table, db, holds_data=True)
     elif db is None:
         raise FairSQLError(f"--output takes a .parquet, .csv or .xlsx file, or with --db a table, not {output!r}.")
-    rows = source(table, db, options)
+    rows = table_argument(table, db, options)
     with connected(db, write=not to_file) as con:
-        found = model_named(con, model, db)
-        batch = found.write_scores(con, rows, output, **_worded(options))
-    present(batch, json, id=found.id)
+        loaded = load_model(con, model, db)
+        batch = loaded.write_scores(con, rows, output, **_with_reason_labels(options))
+    print_result(batch, json, id=loaded.id)
 
 
 @with_flags(TableFlags)
@@ -104,19 +114,22 @@ def diff(
     """Show who gains and who loses, by group, if MODEL takes the place of OLD."""
     if table.lower().endswith(".json"):
         raise FairSQLError(f"{table!r} is a model, not a table. The order is: the new model, the table, the old model.")
-    rows = source(table, db, options)
+    rows = table_argument(table, db, options)
     with connected(db) as con:
-        new, earlier = model_named(con, model, db), model_named(con, old, db)
-        present(new.diff(con, rows, earlier), json, id=new.id, old_id=earlier.id)
+        new_model = load_model(con, model, db)
+        old_model = load_model(con, old, db)
+        print_result(new_model.diff(con, rows, old_model), json, id=new_model.id, old_id=old_model.id)
 
 
-def _worded(options: dict[str, Any]) -> dict[str, Any]:
-    """With --reason-labels as a mapping. Its texts may hold commas, so it is not read as other pairs are."""
+def _with_reason_labels(options: dict[str, Any]) -> dict[str, Any]:
+    """The options with --reason-labels as a mapping. Its texts may hold commas, so it is not read like other pairs."""
     if "reason_labels" not in options:
         return options
     pairs = [text.partition("=") for text in declare.names_in("reason_labels", options["reason_labels"])]
-    if bad := [name for name, sign, _ in pairs if not sign]:
-        raise FairSQLError(f"--reason-labels takes FEATURE=TEXT, such as 'arrears=Late payments', not {bad[0]!r}.")
+    if malformed := [name for name, equals, _ in pairs if not equals]:
+        raise FairSQLError(
+            f"--reason-labels takes FEATURE=TEXT, such as 'arrears=Late payments', not {malformed[0]!r}."
+        )
     return options | {"reason_labels": {name: label for name, _, label in pairs}}
 
 
@@ -124,7 +137,7 @@ def models(db: RequiredDb, json: Json = False) -> None:
     """List every version in a database's registry."""
     with connected(db) as con:
         versions = Registry(con).list()
-    present(versions if json or versions.num_rows else "No model is registered.", json)
+    print_result(versions if json or versions.num_rows else "No model is registered.", json)
 
 
 @with_flags(_FileFlags)
@@ -136,9 +149,9 @@ def import_(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Make a DuckDB table of a file. That is faster for repeated use, and takes options."""
+    """Load a file into a DuckDB table. That is faster for repeated use, and lets you say how to read the file."""
     if "separator" in options:
         options["separator"] = options["separator"].replace("\\t", "\t")
     with connected(db, write=True, create=create) as con:
         import_file(con, file, name, **options)
-    present({"table": name} if json else f"Created the table {name}.", json)
+    print_result({"table": name} if json else f"Created the table {name}.", json)

@@ -11,10 +11,19 @@ from fairsql._audit.options import AuditOptions, GroupOptions, SliceOptions
 from fairsql._drift.changes import Thresholds
 from fairsql._engines.spreadsheets import require_excel
 from fairsql._front import api
-from fairsql._front.cli.arguments import TableFlags, model_named, require_safe, source
+from fairsql._front.cli.arguments import (
+    Db,
+    Json,
+    ModelName,
+    Table,
+    TableFlags,
+    load_model,
+    require_safe_output,
+    table_argument,
+)
 from fairsql._front.cli.databases import connected
-from fairsql._front.cli.flags import Db, Json, ModelName, Table, flag_of, with_flags
-from fairsql._front.cli.terminal import in_flags, note, plain, present
+from fairsql._front.cli.flags import flag_of, in_flags, with_flags
+from fairsql._front.cli.terminal import print_err, print_result
 from fairsql._front.report.page import require_report_extra
 from fairsql._front.results.audit import Audit
 from fairsql._front.results.workbook import TABLE_SUFFIXES
@@ -24,7 +33,7 @@ _REPORT = typer.Option("--output", "-o", metavar="FILE", help="Write an HTML rep
 _REPORT_OR_TABLES = typer.Option(
     "--output", "-o", metavar="FILE", help="Write the tables to an .xlsx or .csv file, or else an HTML report."
 )
-_MOST_FAILURES = 25
+_MAX_FAILURES = 25
 
 
 @with_flags(AuditOptions, AuditGates, TableFlags)
@@ -40,62 +49,75 @@ def audit(
     *model, table = subject
     if len(model) > 1:
         raise FairSQLError("audit takes a MODEL and a TABLE at most. Put a glob in quotes.")
-    rows = source(table, db, options)
-    if model and (extra := sorted(options.keys() - {"sensitive", *GroupOptions.declared()})):
-        raise FairSQLError(f"A model knows its own decisions and labels. Drop {flag_of(extra[0])}, or drop the MODEL.")
-    if not model and not ("sensitive" in options and options.keys() & {"decision", "score"}):
-        raise FairSQLError(
-            "audit needs a MODEL before the TABLE, or else --decision and --sensitive; --score may replace --decision."
-        )
+    rows = table_argument(table, db, options)
+    _require_decisions(options, has_model=bool(model))
     as_tables = output is not None and Path(output).suffix.lower() in TABLE_SUFFIXES
-    require_safe(output, *subject, db, holds_data=as_tables)
-    if output is not None and not output.lower().endswith(".csv"):
-        (require_excel if as_tables else require_report_extra)()
+    require_safe_output(output, *subject, db, holds_data=as_tables)
+    if output is not None and not as_tables:
+        require_report_extra()
+    elif output is not None and output.lower().endswith(".xlsx"):
+        require_excel()
     with connected(db) as con:
-        auditing = model_named(con, model[0], db).audit if model else api.audit
-        found = auditing(con, rows, **options)
-    problems = list(_failures(found, gates))
-    present(found, json, ok=not problems, problems=[in_flags(problem) for problem in problems])
+        run_audit = load_model(con, model[0], db).audit if model else api.audit
+        result = run_audit(con, rows, **options)
+    problems = list(_gate_failures(result, gates))
+    print_result(result, json, ok=not problems, problems=[in_flags(problem) for problem in problems])
     if output is not None:
-        (found.save if as_tables else found.report)(output)
-        note(f"Wrote {output}.")
+        write = result.save if as_tables else result.report
+        write(output)
+        print_err(f"Wrote {output}.")
     _fail_on(problems)
 
 
-def _failures(found: Audit, gates: AuditGates) -> Iterator[str]:
-    """Each column alone is judged too, where setting groups aside could hide it from the combinations."""
-    slices, limits = found._outcomes.by, gates.limits
-    between = {name: limit for name, limit in limits.items() if name in ("max_gap", "min_impact_ratio")}
-    named = [(f" where {slices.where(i)}", part) for i, part in enumerate(found.by.values())] if slices else []
-    for where, part in [("", found), *named] if limits else ():
-        yield from failures(part._outcomes, limits, gates.gate, where=where, exact=())
-        for alone in part._single_column_audits if any(part._comparison.set_aside) or part._comparison.named else ():
-            by = f" by {alone._outcomes.groups.names[0]}"
-            yield from failures(alone._outcomes, between, gates.gate, where=by + where)
+def _require_decisions(options: dict[str, Any], *, has_model: bool) -> None:
+    """The decisions come either from a model or from columns that the flags name, and never from both."""
+    if has_model and (extra := sorted(options.keys() - {"sensitive", *GroupOptions.declared()})):
+        raise FairSQLError(f"A model knows its own decisions and labels. Drop {flag_of(extra[0])}, or drop the MODEL.")
+    if not has_model and not ("sensitive" in options and options.keys() & {"decision", "score"}):
+        raise FairSQLError(
+            "audit needs a MODEL before the TABLE, or else --decision and --sensitive; --score may replace --decision."
+        )
+
+
+def _gate_failures(whole: Audit, gates: AuditGates) -> Iterator[str]:
+    """A sentence for each limit that the whole table, or one of its slices, does not meet."""
+    if not gates.limits:
+        return
+    between_groups = {name: limit for name, limit in gates.limits.items() if name in ("max_gap", "min_impact_ratio")}
+    audits = [("", whole)]
+    if slices := whole._outcomes.by:
+        audits += [(f" where {slices.where(i)}", sliced) for i, sliced in enumerate(whole.by.values())]
+    for where, result in audits:
+        yield from failures(result._outcomes, gates.limits, gates.gate, where=where, exact=())
+        # With groups set aside or a named reference, the combinations can hide a gap in one column alone.
+        if any(result._comparison.set_aside) or result._comparison.named:
+            for marginal in result._single_column_audits:
+                (column,) = marginal._outcomes.groups.names
+                yield from failures(marginal._outcomes, between_groups, gates.gate, where=f" by {column}{where}")
 
 
 def _fail_on(problems: list[str]) -> None:
     if problems:
-        more = len(problems) - _MOST_FAILURES
+        more = len(problems) - _MAX_FAILURES
         rest = [f"And {more:,} more, which --json lists."] if more > 0 else []
-        raise GateError("\n".join([*problems[:_MOST_FAILURES], *rest]))
+        raise GateError("\n".join([*problems[:_MAX_FAILURES], *rest]))
 
 
 @with_flags(Thresholds, SliceOptions, TableFlags)
 def check(model: ModelName, table: Table, db: Db = None, json: Json = False, **options: Any) -> None:
-    """Exit 1 if a batch no longer looks like the fitted rows. It needs no labels."""
-    rows = source(table, db, options)
+    """Check that a batch still looks like the fitted rows, and exit with 1 if not. It needs no labels."""
+    rows = table_argument(table, db, options)
     with connected(db) as con:
-        found = model_named(con, model, db).check(con, rows, **options)
-    present(found, json, by=[{"value": value, **plain(part), "by": []} for value, part in found.by.items() if json])
-    _fail_on(list(found.problems))
+        result = load_model(con, model, db).check(con, rows, **options)
+    print_result(result, json)
+    _fail_on(list(result.problems))
 
 
 @with_flags(TableFlags)
 def report(model: ModelName, table: Table, output: Annotated[str, _REPORT], db: Db = None, **options: Any) -> None:
     """Write one HTML file on a model and its decisions on a table."""
-    rows = source(table, db, options)
-    require_safe(output, model, table, db)
+    rows = table_argument(table, db, options)
+    require_safe_output(output, model, table, db)
     with connected(db) as con:
-        model_named(con, model, db).report(con, rows, output)
-    note(f"Wrote {output}.")
+        load_model(con, model, db).report(con, rows, output)
+    print_err(f"Wrote {output}.")

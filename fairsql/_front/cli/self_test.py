@@ -13,7 +13,7 @@ import typer
 
 from fairsql._front import api
 from fairsql._front.cli.databases import connected
-from fairsql._front.cli.terminal import say_sql
+from fairsql._front.cli.terminal import print_sql
 from fairsql._model.errors import FairSQLWarning
 from fairsql._scoring.output import OutputOptions
 from fairsql._scoring.self_test_query import Row, SelfTest, self_test_sql
@@ -47,7 +47,7 @@ def self_test(
 ) -> None:
     """Print a query that tests an engine's scoring. It reads no table, and returns the cases that come out wrong."""
     chosen = dialect_named(dialect)
-    say_sql(f"{self_test_sql(self_tests(), chosen)};")
+    print_sql(f"{self_test_sql(self_tests(), chosen)};")
 
 
 @cache

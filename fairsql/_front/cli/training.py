@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from fairsql._front import api
-from fairsql._front.cli.arguments import TableFlags, require_safe, source
+from fairsql._front.cli.arguments import Db, Json, Table, TableFlags, require_safe_output, table_argument
 from fairsql._front.cli.databases import connected
-from fairsql._front.cli.flags import Db, Json, Table, with_flags
-from fairsql._front.cli.terminal import note, present
+from fairsql._front.cli.flags import with_flags
+from fairsql._front.cli.terminal import print_err, print_result
 from fairsql._front.model import Model
 from fairsql._front.registry import Registry
 from fairsql._front.report.page import require_report_extra
@@ -28,9 +28,9 @@ def fit(
     table: Table, output: Output = None, register: Register = None, db: Db = None, json: Json = False, **options: Any
 ) -> None:
     """Train a model and print it. Roles that are not named are inferred."""
-    require_safe(output, table, db)
-    rows = source(table, db, options)
-    _make(lambda con: api.fit(con, rows, **options), output, register, db, json)
+    require_safe_output(output, table, db)
+    rows = table_argument(table, db, options)
+    _train_and_keep(lambda con: api.fit(con, rows, **options), output, register, db, json)
 
 
 @with_flags(TableFlags, CalibrateOptions, required=("score", "sensitive"))
@@ -38,17 +38,17 @@ def calibrate(
     table: Table, output: Output = None, register: Register = None, db: Db = None, json: Json = False, **options: Any
 ) -> None:
     """Set each group's cutoff over another model's score column."""
-    require_safe(output, table, db)
-    rows = source(table, db, options)
-    _make(lambda con: api.calibrate(con, rows, **options), output, register, db, json)
+    require_safe_output(output, table, db)
+    rows = table_argument(table, db, options)
+    _train_and_keep(lambda con: api.calibrate(con, rows, **options), output, register, db, json)
 
 
 @with_flags(TableFlags, CompareOptions, FoldOptions, FitOptions, without=("method",))
 def compare(table: Table, db: Db = None, json: Json = False, **options: Any) -> None:
     """Cross-validate methods on the same folds, for accuracy and fairness."""
-    rows = source(table, db, options)
+    rows = table_argument(table, db, options)
     with connected(db) as con:
-        present(api.compare(con, rows, **options), json)
+        print_result(api.compare(con, rows, **options), json)
 
 
 @with_flags(TableFlags, FoldOptions, FitOptions, without=SET_BY_THE_SEARCH)
@@ -60,31 +60,34 @@ def alternatives(
     **options: Any,
 ) -> None:
     """Search for less discriminatory models that never read the group. To keep one, fit it with its flags."""
-    require_safe(output, table, db)
+    require_safe_output(output, table, db)
     if output is not None:
         require_report_extra()
-    rows = source(table, db, options)
+    rows = table_argument(table, db, options)
     with connected(db) as con:
-        found = api.alternatives(con, rows, **options)
-    present(found, json)
+        search = api.alternatives(con, rows, **options)
+    print_result(search, json)
     if output is not None:
-        found.report(output)
-        note(f"Wrote {output}.")
+        search.report(output)
+        print_err(f"Wrote {output}.")
 
 
-def _make(making: Callable[[Any], Model], output: str | None, register: str | None, db: str | None, json: bool) -> None:
+def _train_and_keep(
+    train: Callable[[Any], Model], output: str | None, register: str | None, db: str | None, json: bool
+) -> None:
+    """Train a model, save and register it as asked, and print it."""
     if register is not None and db is None:
         raise FairSQLError("--register needs --db, the database that keeps the registry.")
     with connected(db, write=register is not None) as con:
-        model = making(con)
+        model = train(con)
         # The file comes first: writing it again is harmless, and a version cannot be taken back.
         if output is not None:
             model.save(output)
         version = None if register is None else Registry(con).add(register, model)
-    present(model, json, version=version)
+    print_result(model, json, version=version)
     if output is not None:
-        note(f"Saved model {model.id} to {output}.")
+        print_err(f"Saved model {model.id} to {output}.")
     if version is not None:
-        note(f"Registered model {model.id} as {register}@{version}.")
+        print_err(f"Registered model {model.id} as {register}@{version}.")
     if output is None and version is None:
-        note("The model was not kept. To keep it, add -o model.json.")
+        print_err("The model was not kept. To keep it, add -o model.json.")

@@ -43,14 +43,20 @@ def _check_date_format(name: str, value: object) -> None:
 class FileOptions(Options):
     """The options of `import_file`."""
 
-    columns: tuple[str, ...] = option((), "COLUMNS", "The names for a file without a header.", form="names")
-    encoding: str = option("utf-8", "NAME", "utf-8 (the default), latin-1 or utf-16.", _check_encoding)
-    separator: str | None = option(None, "CHARACTER", "What stands between the fields.", _check_separator)
-    skip: int | None = option(None, "N", "The lines above the header.", _check_skip, form="whole")
+    columns: tuple[str, ...] = option((), "COLUMNS", "The column names, for a file without a header.", form="names")
+    encoding: str = option(
+        "utf-8", "NAME", "The file's encoding: utf-8 (the default), latin-1 or utf-16.", _check_encoding
+    )
+    separator: str | None = option(
+        None, "CHARACTER", "The character between the fields; by default it is detected.", _check_separator
+    )
+    skip: int | None = option(None, "N", "The number of lines above the header.", _check_skip, form="whole")
     decimal: str | None = option(None, "MARK", "The decimal mark, a point or a comma.", _check_decimal)
     date_format: str | None = option(None, "PATTERN", "How dates are written, such as %d/%m/%Y.", _check_date_format)
-    missing: tuple[str, ...] = option(("?",), "CELLS", "The cells that stand for no value; by default ?.", form="names")
-    text: tuple[str, ...] = option((), "COLUMNS", "Columns to keep as written.", form="names")
+    missing: tuple[str, ...] = option(
+        ("?",), "CELLS", "The cells that stand for no value in any column; by default a question mark.", form="names"
+    )
+    text: tuple[str, ...] = option((), "COLUMNS", "Columns to keep as text, exactly as written.", form="names")
     sheet: str | None = option(None, "NAME", "The sheet to read, if a workbook has several.", _check_sheet)
 
 
