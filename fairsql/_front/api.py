@@ -1,5 +1,7 @@
 """The public functions."""
 
+from __future__ import annotations  # so that help() shows short names of types
+
 from collections.abc import Mapping, Sequence
 from importlib.resources import as_file, files
 from typing import Any

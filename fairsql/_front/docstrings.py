@@ -38,7 +38,9 @@ def documented(
         passed_on = [name for name in (*declared, "progress") if name not in without]
         entries = _entries(function, _COMMON_ARGUMENTS | declared | texts, passed_on)
         description, heading, example = inspect.cleandoc(function.__doc__).partition("\n\nExample:")
-        function.__doc__ = "\n".join([description, "", "Args:", *entries]) + heading + example
+        paragraphs = [textwrap.fill(paragraph, _WIDTH) for paragraph in description.split("\n\n")]
+        arguments = "\n".join(["Args:", *entries])
+        function.__doc__ = "\n\n".join([*paragraphs, arguments]) + heading + example
         return function
 
     return decorate

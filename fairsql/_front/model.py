@@ -1,5 +1,7 @@
 """`Model`: what a fitted model tells, and what can be done with it."""
 
+from __future__ import annotations  # so that help() shows short names of types
+
 import os
 from collections.abc import Mapping
 from functools import cached_property
@@ -73,7 +75,7 @@ class Model(Displayed):
         return Model._from_json, (document.encode(self._fitted, readable=False),)
 
     @classmethod
-    def _from_json(cls, text: str) -> "Model":
+    def _from_json(cls, text: str) -> Model:
         return cls(document.decode(text.encode(), "The pickled model"))
 
     def __eq__(self, other: object) -> bool:
@@ -339,7 +341,7 @@ class Model(Displayed):
         return Batch(written)
 
     @documented(old="The Model that this one would replace.")
-    def diff(self, con: Any, table: TableArgument, old: "Model") -> Diff:
+    def diff(self, con: Any, table: TableArgument, old: Model) -> Diff:
         """Return a summary of who gains and who loses, by group, if this model replaces an older one.
 
         Example:
@@ -434,7 +436,7 @@ class Model(Displayed):
     @documented(FitOptions, rate="The share of rows to select; by default the fitted rate.")
     def recalibrate(
         self, con: Any, table: TableArgument, *, rate: float | None = None, places: int | None = None
-    ) -> "Model":
+    ) -> Model:
         """Return a model with the same scorecard, and cutoffs set afresh on this table. It reads no labels.
 
         Example:
@@ -459,7 +461,7 @@ class Model(Displayed):
         storage.save(self._fitted, path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Model":
+    def load(cls, path: str | os.PathLike[str]) -> Model:
         """Return the model in a file. A file that was cut off or edited is refused.
 
         Args:

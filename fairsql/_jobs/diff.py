@@ -57,7 +57,7 @@ def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
     counts = counted.summed((counted.numbers_in(groups), len(groups)), *((axis, 3) for axis in answers))
     if label and target:
         shown = f"{label.name} = {target.column.show(target.favorable)}"
-        notes.append(Note("labels", f"A label rate is the share with {shown}, of the rows that have a label."))
+        notes.append(Note("labels", f"Favorable: {shown}. Those shares are of the rows that have a label."))
     if not sensitive:
         notes.append(Note("groups", "The table lacks the sensitive columns, so there are no figures by group."))
     notes += [*_different_target_warning(new, old), *key_warnings(source, old.rule), *key_warnings(source, new.rule)]
