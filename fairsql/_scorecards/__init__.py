@@ -1,1 +1,1 @@
-"""From counts to points, with a file for each way to weigh."""
+"""The ways to turn counts into a scorecard's points: naive Bayes, logistic regression and the blind searches."""

@@ -1,4 +1,4 @@
-"""What weighing hands on, and what it is given."""
+"""The scorecard that every way of fitting points returns, and the options that they all take."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,17 +24,19 @@ class ScorecardOptions(declare.Options):
 
 @dataclass(frozen=True)
 class Scorecard:
+    """A model's points, before it has cutoffs."""
+
     cards: list[Points]  # one per group, or a single one for all
     pooled: Sequence[int] = ()  # the groups too small for a card and a cutoff of their own
     blind: bool = False  # neither the card nor the cutoff may depend on the group
-    offsets: Sequence[int] = ()  # the points of each group itself
+    offsets: Sequence[int] = ()  # the points for being in each group, under method="nb"
     rate: Fraction | None = None  # the overall rate that the points were made for
-    balanced: Sequence[BalancedColumn] = ()  # whose rates a blind card was made to hold together
+    balanced: Sequence[BalancedColumn] = ()  # the groups whose rates a blind card was made to keep close
     notes: tuple[Note, ...] = ()
 
     @property
     def pooled_as(self) -> int | None:
-        """A group whose card all pooled groups have. After recalibrating they may each have their own."""
+        """A pooled group whose card all the others share, or None. Groups pooled by a recalibration keep their own."""
         cards = {self.cards[group % len(self.cards)] for group in self.pooled}
         return self.pooled[0] if len(cards) == 1 else None
 
@@ -42,23 +44,23 @@ class Scorecard:
         return self.offsets[group] if self.offsets else 0
 
 
-# Given the counts and the groups to pool.
+# A way of fitting points. It takes the counts, the groups to pool and the options.
 FitPoints = Callable[[BinnedRows, Sequence[int], ScorecardOptions], Scorecard]
 
 
 def as_points(by_feature: Sequence[np.ndarray]) -> Points:
+    """Round each feature's points to whole numbers."""
     return tuple(tuple(np.rint(points).astype(np.int64).tolist()) for points in by_feature)
 
 
 def card_of(parameters: Floats, binned: BinnedRows) -> Points:
-    """From a coefficient in nats for each bin, and last an intercept, which the cutoff stands in for."""
-    return as_points(
-        np.split(parameters[:-1] * POINTS_PER_NAT, np.cumsum([bins.size for bins in binned.features])[:-1])
-    )
+    """Return the card for a coefficient in nats for each bin. The last parameter, the intercept, is dropped."""
+    feature_ends = np.cumsum([bins.size for bins in binned.features])
+    return as_points(np.split(parameters[:-1] * POINTS_PER_NAT, feature_ends[:-1]))
 
 
 def shared_scorecard(binned: BinnedRows, fit_points: FitPoints, options: ScorecardOptions) -> Scorecard:
-    """One card from all rows together. It is remembered, since every blind model of these rows starts from it."""
+    """Return one card fitted to all rows together. It is cached, since every blind model of these rows starts from it."""
     key = (fit_points, options.smoothing, repr(options.monotone))
     if key not in binned.weighed:
         binned.weighed[key] = replace(fit_points(binned.as_one_group, (), options), blind=True)

@@ -1,7 +1,8 @@
-"""Minimise one group's penalised log loss from sums that the database supplies.
+"""Minimise one group's penalised log loss, from sums that the database supplies.
 
 The parameters are one coefficient per bin, in nats, and last the intercept. The penalty is half the squared
-length of the coefficients: scikit-learn's `C=1`.
+length of the coefficients: scikit-learn's `C=1`. "Curvature" is the Hessian, or its diagonal where that is all
+that can be afforded.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,95 +14,125 @@ from fairsql._model.arrays import Floats
 from fairsql._model.rule import POINTS_PER_NAT
 from fairsql._scorecards.loss import LossDerivatives
 
-_MEMORY = 30
-_LONGEST_STEP = 4.0  # nats, in the mean log-odds of any one bin's rows
-_LONGEST_OWN_STEP = 2.0  # the part of that which the bin's own gradient may ask for
-_SLACK = 1e-9
-_FLAT = 1e-24  # no step can change such an inequality
-_SOFTNESS = 1e-9  # lets inequalities that repeat or contradict each other be met as nearly as they can
+_MEMORY = 30  # the steps that L-BFGS remembers
+_LONGEST_STEP = 4.0  # in nats: the most that a step may change the mean log-odds of any one bin's rows
+_LONGEST_OWN_STEP = 2.0  # how much of that the bin's own gradient may ask for
+_TINY = 1e-9  # keeps a divisor from 0
+_SLACK = 1e-9  # a constraint that is missed by less counts as met
+_FLAT = 1e-24  # no step can change a constraint whose normal is this short
+_SOFTNESS = 1e-9  # lets constraints that repeat or contradict each other be met as nearly as they can
 
 
 class Lbfgs:
-    """L-BFGS, preconditioned by the latest measured curvature. It tries only whole points."""
+    """L-BFGS, preconditioned by the latest curvature that was measured.
+
+    The caller measures the loss at `trial` and passes it to `observe`, until `done`. Then `best` is the answer. Every
+    trial is a whole number of points, which is what the database can sum exactly.
+    """
 
     def __init__(self, start: Floats, rows: float, features: int, pairs: Sequence[tuple[int, int]] = ()) -> None:
         """In each of `pairs`, the second parameter stays at least as high as the first."""
-        self._pairs = pairs
         self.trial = _whole_points(start)
         self.best = self.trial
         self.done = False
-        # Done when a step promises less than this; rounding to whole points costs about a tenth of it.
-        self._enough = 1e-7 * max(features, 10) * rows + 1e-4
-        self._penalised = np.append(np.ones(len(start) - 1), 0.0)
-        self._loss = np.inf
+        self._pairs = pairs
+        # The search ends when a step promises less than this. Rounding to whole points costs about a tenth of it.
+        self._least_gain = 1e-7 * max(features, 10) * rows + 1e-4
+        self._penalised = _penalty_diagonal(len(start))
+        self._loss = np.inf  # this and the gradient are at `best`
         self._gradient = np.zeros(len(start))
-        self._history: list[tuple[Floats, Floats]] = []
+        self._history: list[tuple[Floats, Floats]] = []  # steps, each with the change in the gradient
         self._curvature: Floats = np.ones(len(start))
 
     @property
-    def _exact(self) -> bool:
+    def _has_hessian(self) -> bool:
         return self._curvature.ndim == 2
 
-    def observe(self, moments: LossDerivatives) -> None:
-        """Take the sums at `trial`, and choose the next one."""
-        shrink = self._penalised * self.trial
-        loss, gradient = moments.loss + shrink @ shrink / 2, moments.gradient + shrink
-        step = self.trial - self.best
+    def observe(self, measured: LossDerivatives) -> None:
+        """Take the loss and its derivatives at `trial`, and choose the next trial."""
+        coefficients = self._penalised * self.trial
+        loss = measured.loss + coefficients @ coefficients / 2
         if loss > self._loss:
-            # Back up to the lowest point of the parabola through what is known.
-            slope = float(self._gradient @ step)
-            share = float(np.clip(-slope / (2 * (loss - self._loss - slope)), 0.1, 0.5))
-            self.trial = _whole_points(self.best + share * step)
-            self.done = -slope * share <= self._enough
-            return
-        if moments.curvature is not None:
-            self._curvature = moments.curvature
+            self._backtrack(loss)
+        else:
+            self._accept(loss, measured.gradient + coefficients, measured.curvature)
+            self._step()
+
+    def _backtrack(self, loss: float) -> None:
+        """Shorten a step that raised the loss, to the lowest point of the parabola through what is known."""
+        step = self.trial - self.best
+        slope = float(self._gradient @ step)
+        share = float(np.clip(-slope / (2 * (loss - self._loss - slope)), 0.1, 0.5))
+        self.trial = _whole_points(self.best + share * step)
+        self.done = -slope * share <= self._least_gain
+
+    def _accept(self, loss: float, gradient: Floats, curvature: Floats | None) -> None:
+        step = self.trial - self.best
         change = gradient - self._gradient
-        if moments.curvature is not None and self._exact:
-            self._history = []
+        if curvature is not None:
+            self._curvature = curvature
+        if curvature is not None and self._has_hessian:
+            self._history = []  # a fresh Hessian says all that the history did
         elif step @ change > 0:
             self._history = [*self._history, (step, change)][-_MEMORY:]
-        self.best, self._loss, self._gradient = self.trial, loss, gradient
-        direction = -self._inverse_hessian_times(gradient[:, None])[:, 0]
-        direction = solve_qp(direction, self._inverse_hessian_times, LinearConstraints(self.best, self._pairs))
-        self.done = -float(gradient @ direction) / 2 <= self._enough * (1 if self._exact else 0.1)
-        moved = self._mean_rows() @ direction if self._exact else direction
-        self.trial = _whole_points(self.best + direction / max(1.0, np.abs(moved).max() / _LONGEST_STEP))
-        if self.done and self._exact:
-            self.best = self.trial
+        self.best = self.trial
+        self._loss = loss
+        self._gradient = gradient
 
-    def _mean_rows(self) -> Floats:
-        """For each bin, the share of its rows in every bin, weighted by curvature."""
-        return self._curvature / (np.diag(self._curvature)[:, None] + 1e-9)
+    def _step(self) -> None:
+        free_step = -self._inverse_hessian_times(self._gradient[:, None])[:, 0]
+        step = solve_qp(free_step, self._inverse_hessian_times, LinearConstraints(self.best, self._pairs))
+        promised_gain = -float(self._gradient @ step) / 2
+        self.done = promised_gain <= self._least_gain * (1 if self._has_hessian else 0.1)
+        change_by_bin = self._overlaps() @ step if self._has_hessian else step
+        self.trial = _whole_points(self.best + step / max(1.0, np.abs(change_by_bin).max() / _LONGEST_STEP))
+        if self.done and self._has_hessian:
+            self.best = self.trial  # a Newton step this small needs no pass to confirm it
 
-    def _solve(self, columns: Floats) -> Floats:
-        if not self._exact:
+    def _overlaps(self) -> Floats:
+        """Return, for each bin, the share of its rows that is in every other bin, weighted by curvature."""
+        return self._curvature / (np.diag(self._curvature)[:, None] + _TINY)
+
+    def _solve_damped(self, columns: Floats) -> Floats:
+        """Do `solve_hessian`, with curvature added to the bins that have too little.
+
+        The loss is nearly flat along a bin with one label, whose long step would overshoot and shorten all the others.
+        """
+        if not self._has_hessian:
             return solve_hessian(columns, self._curvature)
-        # A bin with one label is nearly flat. Its long step would overshoot, and so shorten all the others.
         lacking = np.abs(self._gradient) / _LONGEST_OWN_STEP - np.diag(self._curvature) - self._penalised
-        lacking[np.array(self._pairs, dtype=np.int64).ravel()] = 0  # its neighbours hold it
-        flat = self._mean_rows()[lacking > 0]
+        lacking[np.array(self._pairs, dtype=np.int64).ravel()] = 0  # a monotone bin is held by its neighbours
+        flat = self._overlaps()[lacking > 0]
         return solve_hessian(columns, self._curvature + (flat.T * lacking[lacking > 0]) @ flat)
 
     def _inverse_hessian_times(self, columns: Floats) -> Floats:
-        columns, shares = columns.copy(), []
+        """Multiply each column by the estimate of the inverse Hessian, by the two-loop recursion of L-BFGS."""
+        columns = columns.copy()
+        alphas = []
         for step, change in reversed(self._history):
-            shares.append(step @ columns / (step @ change))
-            columns -= np.outer(change, shares[-1])
-        columns = self._solve(columns)
-        for (step, change), share in zip(self._history, reversed(shares), strict=True):
-            columns += np.outer(step, share - change @ columns / (step @ change))
+            alphas.append(step @ columns / (step @ change))
+            columns -= np.outer(change, alphas[-1])
+        columns = self._solve_damped(columns)
+        for (step, change), alpha in zip(self._history, reversed(alphas), strict=True):
+            columns += np.outer(step, alpha - change @ columns / (step @ change))
         return columns
 
 
 def solve_hessian(columns: Floats, curvature: Floats) -> Floats:
-    """Divide by the curvature, with the penalty's added to it."""
+    """Multiply each column by the inverse of the penalised Hessian."""
     if curvature.ndim == 2:
-        return np.linalg.solve(curvature + np.diag(np.append(np.ones(len(curvature) - 1), 0.0) + 1e-9), columns)
-    # Only the diagonal is known, so the features count as independent.
-    shares = curvature[:-1] / (curvature[-1] + 1e-9)
-    centred = (columns[:-1] - np.outer(shares, columns[-1])) / (curvature[:-1, None] + 1)
-    return np.vstack([centred, columns[-1] / (curvature[-1] + 1e-9) - shares @ centred])
+        return np.linalg.solve(curvature + np.diag(_penalty_diagonal(len(curvature)) + _TINY), columns)
+    # Only the diagonal is known, so the features count as independent once the intercept has been taken out.
+    of_bins = curvature[:-1]
+    of_intercept = curvature[-1] + _TINY
+    shares = of_bins / of_intercept
+    for_bins = (columns[:-1] - np.outer(shares, columns[-1])) / (of_bins[:, None] + 1)
+    return np.vstack([for_bins, columns[-1] / of_intercept - shares @ for_bins])
+
+
+def _penalty_diagonal(parameters: int) -> Floats:
+    """Return 1 for each coefficient, and 0 for the intercept."""
+    return np.append(np.ones(parameters - 1), 0.0)
 
 
 def _whole_points(nats: Floats) -> Floats:
@@ -110,45 +141,53 @@ def _whole_points(nats: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class LinearConstraints:
-    """Each of `rows`, times the step, must be at least its `least`. Then for each pair, x[second] >= x[first]."""
+    """The inequalities that a step must keep. They are numbered with those of `rows` first."""
 
-    at: Floats  # the point that the step starts from
-    pairs: Sequence[tuple[int, int]] = ()
-    rows: Floats | None = None
+    at: Floats  # the parameters that the step starts from
+    pairs: Sequence[tuple[int, int]] = ()  # after the step, the second parameter is at least as high as the first
+    rows: Floats | None = None  # rows @ step >= least
     least: Floats | None = None
 
     def shortfalls(self, step: Floats) -> Floats:
-        first, second = np.array(self.pairs, dtype=np.int64).reshape(-1, 2).T
+        """Return how far the step falls short of each constraint; 0 or less where it is met."""
+        lower, higher = np.array(self.pairs, dtype=np.int64).reshape(-1, 2).T
         reached = self.at + step
-        general = np.zeros(0) if self.rows is None or self.least is None else self.least - self.rows @ step
-        return np.concatenate([general, reached[first] - reached[second]])
+        of_rows = np.zeros(0) if self.rows is None or self.least is None else self.least - self.rows @ step
+        return np.concatenate([of_rows, reached[lower] - reached[higher]])
 
-    def normals(self, which: Sequence[int]) -> Floats:
-        """A column for each of those inequalities."""
-        general = np.zeros((0, len(self.at))) if self.rows is None else self.rows
-        columns = np.zeros((len(self.at), len(which)))
-        for place, i in enumerate(which):
-            if i < len(general):
-                columns[:, place] = general[i]
+    def normals(self, constraints: Sequence[int]) -> Floats:
+        """Return a column for each of these constraints: the direction in which a step helps to meet it."""
+        rows = np.zeros((0, len(self.at))) if self.rows is None else self.rows
+        normals = np.zeros((len(self.at), len(constraints)))
+        for column, constraint in enumerate(constraints):
+            if constraint < len(rows):
+                normals[:, column] = rows[constraint]
             else:
-                columns[list(self.pairs[i - len(general)]), place] = -1, 1
-        return columns
+                lower, higher = self.pairs[constraint - len(rows)]
+                normals[lower, column] = -1
+                normals[higher, column] = 1
+        return normals
 
 
-def solve_qp(free_step: Floats, solve: Callable[[Floats], Floats], limits: LinearConstraints) -> Floats:
-    """`solve` divides columns by the curvature. Only the inequalities that come to matter enter the dual problem."""
-    step, working = free_step, list[int]()
-    while broken := sorted({*np.flatnonzero(limits.shortfalls(step) > _SLACK).tolist()} - {*working}):
-        from scipy.optimize import nnls
+def solve_qp(free_step: Floats, solve: Callable[[Floats], Floats], constraints: LinearConstraints) -> Floats:
+    """Return the step that minimises a quadratic model of the loss within the constraints.
+
+    `free_step` is the minimum without them, and `solve` multiplies columns by the inverse Hessian. The dual problem is
+    solved as non-negative least squares, and holds only the constraints that some step so far has broken.
+    """
+    step = free_step
+    working: list[int] = []
+    while broken := sorted({*np.flatnonzero(constraints.shortfalls(step) > _SLACK).tolist()} - {*working}):
+        from scipy.optimize import nnls  # imported late: it would add to every fit's start-up time
 
         working += broken
-        normals = limits.normals(working)
+        normals = constraints.normals(working)
         moves = solve(normals)
         gram = normals.T @ moves
         scale = np.sqrt(np.where(np.diag(gram) > _FLAT, np.diag(gram), 1))
-        sizes, axes = np.linalg.eigh((gram + gram.T) / 2 / np.outer(scale, scale))
-        roots = np.sqrt(np.maximum(sizes, 0) + _SOFTNESS)
-        wanted = axes.T @ (limits.shortfalls(free_step)[working] / scale) / roots
-        pushes, _ = nnls(roots[:, None] * axes.T, wanted, maxiter=50 * len(working))
-        step = free_step + moves @ (pushes / scale)
+        eigenvalues, eigenvectors = np.linalg.eigh((gram + gram.T) / 2 / np.outer(scale, scale))
+        roots = np.sqrt(np.maximum(eigenvalues, 0) + _SOFTNESS)
+        targets = eigenvectors.T @ (constraints.shortfalls(free_step)[working] / scale) / roots
+        multipliers, _ = nnls(roots[:, None] * eigenvectors.T, targets, maxiter=50 * len(working))
+        step = free_step + moves @ (multipliers / scale)
     return step
