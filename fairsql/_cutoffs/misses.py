@@ -64,10 +64,9 @@ def _as_notes(goal: Goal, *possible: _Miss | None) -> tuple[Note, ...]:
     misses = [miss for miss in possible if miss]
     if not misses:
         return ()
-    serious = [miss for miss in misses if miss.serious]
-    first, *others = serious or misses
+    first, *others = misses
     text = " ".join([f"{first.cause} {first.effect}", *(f"They also {miss.effect}" for miss in others)])
-    if serious:
+    if any(miss.serious for miss in misses):
         return (warning("cutoffs", f"{text} {tie_advice(goal)}"),)
     return (Note("cutoffs", f"{text} That is a matter of a row or two."),)
 

@@ -20,7 +20,7 @@ from fairsql._model.options import Options
 from fairsql._model.rule import Card, Cut, Rule
 from fairsql._roles.groups import GroupPlan
 from fairsql._roles.survey import Roles
-from fairsql._scorecards import balanced, blind
+from fairsql._scorecards import balanced, blind, monotone
 from fairsql._scorecards.scorecard import Scorecard, shared_scorecard
 from fairsql._scores.distribution import Scores
 from fairsql._scores.points import PointScores
@@ -82,6 +82,9 @@ def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
         pooled = roles.plan.pooled
         constraint.require_rows(rows.totals, roles.groups, pooled)
         scorecard = method.fit_points(binned, pooled, options)
+    directions = monotone.directions(binned, options.monotone)
+    flattened = monotone.flattened_feature_warnings(binned, directions, scorecard, roles.groups)
+    scorecard = replace(scorecard, notes=(*flattened, *scorecard.notes))
     problem = CutoffProblem(scorecard, binned.scores(scorecard.cards), goal, roles.groups, roles.privileged)
     return LearnedRule.of(problem, set_cutoffs(problem, method, options), binned.features)
 

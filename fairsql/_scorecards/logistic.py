@@ -7,7 +7,7 @@ import numpy as np
 from fairsql._features.binned import BinnedRows
 from fairsql._model.arrays import labelled
 from fairsql._model.notes import Note, warning
-from fairsql._model.rule import POINTS_PER_NAT
+from fairsql._model.rule import POINTS_PER_NAT, Points
 from fairsql._scorecards import monotone, naive_bayes
 from fairsql._scorecards.loss import LogisticLoss
 from fairsql._scorecards.odds import platt_scaling
@@ -18,32 +18,44 @@ MAX_PASSES = 60
 
 
 def fit_points(binned: BinnedRows, pooled: Sequence[int], options: ScorecardOptions) -> Scorecard:
-    """Groups that are pooled, or have only one label, keep their naive Bayes points."""
-    rows, cards = binned.rows, naive_bayes.per_group(binned, pooled, options).cards
-    groups = [g for g, totals in enumerate(labelled(rows.totals)) if totals.all() and g not in pooled]
-    histograms = binned.scores(cards).histograms()
-    signs, descents = monotone.directions(binned, options.monotone), {}
-    pairs = list(monotone.ordered_pairs(binned, signs))
-    for group in groups:
-        slope, intercept = platt_scaling(histograms[group], rows.unit)
-        start = np.append(
-            (max(slope, 0) if pairs else slope) * np.concatenate(cards[group]) / POINTS_PER_NAT, intercept
-        )
-        descents[group] = Lbfgs(start, labelled(rows.totals)[group].sum() / rows.unit, len(binned.features), pairs)
+    """Return a card for each group. One that is pooled, or has only one label, keeps its naive Bayes points."""
+    cards = naive_bayes.per_group(binned, pooled, options).cards
+    directions = monotone.directions(binned, options.monotone)
+    solvers = _solvers_from_naive_bayes(binned, cards, pooled, list(monotone.ordered_pairs(binned, directions)))
 
-    sums, passes = LogisticLoss(binned), 0
-    while (active := [g for g in groups if not descents[g].done]) and passes < MAX_PASSES:
-        trials = np.zeros((len(cards), sums.width))
-        trials[active] = [descents[group].trial for group in active]
-        # Curvature costs more than the gradient, and L-BFGS carries it forward in between.
-        found = sums.at(trials, active, with_curvature=passes == 0 or passes % 6 == 2)
-        for group, measured in zip(active, found, strict=True):
-            descents[group].observe(measured)
+    loss = LogisticLoss(binned)
+    passes = 0
+    while (unfinished := [group for group, solver in solvers.items() if not solver.done]) and passes < MAX_PASSES:
+        trials = np.zeros((len(cards), loss.width))
+        trials[unfinished] = [solvers[group].trial for group in unfinished]
+        # Curvature costs more than the gradient, so it is measured now and then, and L-BFGS updates it in between.
+        with_curvature = passes == 0 or passes % 6 == 2
+        for group, measured in zip(unfinished, loss.at(trials, unfinished, with_curvature), strict=True):
+            solvers[group].observe(measured)
         passes += 1
-    for group, descent in descents.items():
-        # Rounding can leave a step a point the wrong way.
-        cards[group] = monotone.make_monotone(card_of(descent.best, binned), binned, signs, group)
-    return Scorecard(cards, pooled, notes=(_convergence(passes, converged=not active),))
+
+    for group, solver in solvers.items():
+        # Rounding can leave two neighbouring bins one point out of order.
+        cards[group] = monotone.make_monotone(card_of(solver.best, binned), binned, directions, group)
+    return Scorecard(cards, pooled, notes=(_convergence(passes, converged=not unfinished),))
+
+
+def _solvers_from_naive_bayes(
+    binned: BinnedRows, cards: Sequence[Points], pooled: Sequence[int], ordered_pairs: Sequence[tuple[int, int]]
+) -> dict[int, Lbfgs]:
+    """Return a solver for each group that gets a regression. It starts at the group's card, scaled to log-odds."""
+    unit = binned.rows.unit
+    histograms = binned.scores(cards).histograms()
+    solvers = {}
+    for group, labels in enumerate(labelled(binned.rows.totals)):
+        if group in pooled or not labels.all():
+            continue
+        slope, intercept = platt_scaling(histograms[group], unit)
+        if ordered_pairs:
+            slope = max(slope, 0)  # a negative one would reverse the monotone features
+        start = np.append(slope * np.concatenate(cards[group]) / POINTS_PER_NAT, intercept)
+        solvers[group] = Lbfgs(start, labels.sum() / unit, len(binned.features), ordered_pairs)
+    return solvers
 
 
 def _convergence(passes: int, *, converged: bool) -> Note:

@@ -54,7 +54,7 @@ def as_points(by_feature: Sequence[np.ndarray]) -> Points:
 
 
 def card_of(parameters: Floats, binned: BinnedRows) -> Points:
-    """Return the card for a coefficient in nats for each bin. The last parameter, the intercept, is dropped."""
+    """Return the card for a coefficient in nats per bin. The last parameter, the intercept, is dropped."""
     feature_ends = np.cumsum([bins.size for bins in binned.features])
     return as_points(np.split(parameters[:-1] * POINTS_PER_NAT, feature_ends[:-1]))
 

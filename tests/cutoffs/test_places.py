@@ -50,6 +50,29 @@ def test_one_cutoff_and_pooled_groups_fill_the_places_too(con, options):
     assert scored(con, fairsql.fit(con, "t", places=200, tie_break="id", exclude="p", **options)).sum() == 200
 
 
+def two_grades(con):
+    """Of 1,000 rows in each group, 720 of A and 880 of B have the higher grade. Those fill 1,600 places exactly."""
+    rank = np.tile(np.arange(1000), 2)
+    sex = np.repeat(["A", "B"], 1000)
+    high = rank < np.where(sex == "A", 720, 880)
+    put(con, {"id": np.arange(2000), "sex": sex, "grade": high * 1, "y": np.where(high, "good", "bad")})
+
+
+def test_places_that_ties_share_out_unevenly_draw_a_warning(con):
+    two_grades(con)
+    uneven = r"target selection rate of 0.800 \('A' 0.720, 'B' 0.880\), and leave a gap of 0.160"
+    with warns(uneven):
+        calibrated = fairsql.calibrate(con, "t", score="grade", sensitive="sex", places=1600)
+    assert scored(con, calibrated).sum() == 1600
+    with warns(uneven):
+        calibrated.recalibrate(con, "t", places=1600)
+    with warns("places empty. They also keep groups from the target"):
+        fairsql.calibrate(con, "t", score="grade", sensitive="sex", places=1610)
+    con.execute("UPDATE t SET y = if(y = 'good', 'bad', 'good') WHERE id % 10 = 0")
+    with warns(uneven):
+        fairsql.fit(con, "t", features=["grade"], places=1600)
+
+
 def test_more_places_than_rows_is_an_error(con, t):
     with refused("places=1001 is more than the 1,000 rows"):
         fairsql.fit(con, "t", places=1001)

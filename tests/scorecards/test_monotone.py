@@ -9,7 +9,7 @@ from scipy.optimize import LinearConstraint, minimize
 from scipy.special import expit
 
 import fairsql
-from tests.support.expect import may_warn, text
+from tests.support.expect import may_warn, never_warns, text, warns
 from tests.support.fitting import METHODS, applicants, points_of, put, scored
 
 pytestmark = may_warn("Ties in the score", "leaves a gap", "cutoff of their own", "not balanced")
@@ -50,6 +50,50 @@ def test_auto_follows_the_labels_and_the_missing_bin_is_free(shared):
     assert "monotone arrears down, income up" in text(model)
     points = points_of(model, "income", sex="A")
     assert min(points.values()) < points["missing"] < max(points.values())
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "afflr"}, {"constraint": "none"}, {"method": "nb"}], ids=str)
+def test_a_direction_against_the_labels_is_named(shared, options):
+    with warns("points of 'income' go only down, but the labels clearly do not.*or pass 'up'") as caught:
+        fairsql.fit(shared, "pair", monotone={"income": "down", "arrears": "down"}, **options)
+    assert not any("'arrears'" in str(each.message) for each in caught)
+
+
+def test_cross_validation_names_it_too(shared):
+    with warns("points of 'income' go only down"):
+        fairsql.cross_validate(shared, "pair", monotone={"income": "down"}, folds=2)
+
+
+def put_shaped(con, log_odds, seed=0, rows=2000):
+    """The labels follow `log_odds(x, in_b)`, and also a second feature."""
+    rng = np.random.default_rng(seed)
+    x = rng.integers(-4, 5, rows)
+    other = rng.normal(size=rows)
+    in_b = rng.random(rows) < 0.2
+    good = rng.logistic(size=rows) < log_odds(x, in_b) + other
+    put(con, {"sex": np.where(in_b, "B", "A"), "x": x, "other": other, "y": np.where(good, "good", "bad")})
+
+
+def test_auto_warns_when_neither_direction_fits(con):
+    put_shaped(con, lambda x, in_b: np.where(abs(x) < 2, 1.5, -1))
+    with warns(r"points of 'x' go only (up|down), .* Leave it out of monotone=\.$"):
+        fairsql.fit(con, "t", monotone="auto")
+
+
+def test_a_group_whose_own_labels_run_against_the_direction_is_named(con):
+    put_shaped(con, lambda x, in_b: np.where(in_b, -x, x) / 2)
+    with warns("points of 'x' go only up, but the labels in 'B' clearly do not"):
+        fairsql.fit(con, "t", monotone={"x": "up"})
+    with never_warns("monotone="):  # with one card, no group has points of its own to lose
+        fairsql.fit(con, "t", monotone={"x": "up"}, constraint="none")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_feature_that_says_nothing_may_have_either_direction(con, seed):
+    put_shaped(con, lambda x, in_b: 0, seed, rows=400)
+    with never_warns("monotone="):
+        for direction in ("up", "down"):
+            fairsql.fit(con, "t", monotone={"x": direction})
 
 
 def test_the_monotone_regression_is_a_general_optimisers(con):
