@@ -1,4 +1,8 @@
-"""Count a column of many distinct numbers in a bounded number of exact buckets."""
+"""Count a column of many distinct numbers in a bounded number of buckets, with exact counts and ends.
+
+`count_buckets` groups the numbers by their leading bits. `refine` then splits the buckets that are too coarse into
+pieces of equal width, in further passes.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from fairsql._counting.results import floats, split_by_set
 from fairsql._counting.rows import CELL, WEIGHT, Rows
@@ -17,7 +22,7 @@ from fairsql._sql import syntax as s
 from fairsql._sql.dialects import Dialect
 from fairsql._sql.syntax import Expr, Select
 
-_HUGE = 1e290
+_HUGE = 1e290  # rounding a larger number would overflow
 
 
 @dataclass(frozen=True)
@@ -34,18 +39,21 @@ class NumberCounts:
 
     @property
     def rest(self) -> Ints:
-        """The rows that `counts` lacks."""
+        """The rows that are in no bucket."""
         return self.missing
 
     @cached_property
     def low(self) -> Floats:
+        """The lowest value in each bucket."""
         return np.asarray(self.lows.min(axis=1))
 
     @cached_property
     def high(self) -> Floats:
+        """The highest value in each bucket."""
         return np.asarray(self.highs.max(axis=1))
 
     def span(self, special: tuple[float, ...] = ()) -> Span | None:
+        """The lowest and the highest finite value, apart from special codes; None if there is none."""
         ends = np.concatenate([self.low, self.high])
         ends = ends[np.isfinite(ends) & ~np.isin(ends, special)]
         return Span(self.column.name, float(ends.min()), float(ends.max())) if len(ends) else None
@@ -53,31 +61,117 @@ class NumberCounts:
 
 @dataclass(frozen=True)
 class Split:
-    """A bucket to be cut into equal parts."""
+    """A range of values to be cut into pieces of equal width."""
 
     low: float
     high: float
-    parts: int
+    pieces: int
+
+
+# Given a column's buckets, says into how many pieces each should be split: 5 or more, or 0 to leave it whole.
+Refinement = Callable[[NumberCounts], Floats]
+
+
+def count_buckets(rows: Rows, columns: Sequence[Column], bits: int) -> list[NumberCounts]:
+    """Count each column in one pass, with a bucket for all numbers that round alike to this many bits."""
+    result = rows.source.fetch(bucket_counts_query(rows, columns, [bits] * len(columns)))
+    by_column = split_by_set(result, len(columns))
+    return [number_counts(rows, column, table) for column, table in zip(columns, by_column, strict=True)]
+
+
+def refine(rows: Rows, counted: Sequence[NumberCounts], refinement: Refinement) -> list[NumberCounts]:
+    """Split buckets until the refinement asks for no more. Each pass serves all columns."""
+    counted = list(counted)
+    while True:
+        # A bucket that holds one value cannot be split.
+        pieces = [np.where(buckets.low < buckets.high, np.ceil(refinement(buckets)), 0) for buckets in counted]
+        coarse = [i for i, wanted in enumerate(pieces) if wanted.any()]
+        if not coarse:
+            return counted
+        splits = [splits_of(counted[i].low, counted[i].high, pieces[i]) for i in coarse]
+        result = rows.source.fetch(bucket_counts_query(rows, [counted[i].column for i in coarse], splits))
+        for i, table in zip(coarse, split_by_set(result, len(coarse)), strict=True):
+            finer = number_counts(rows, counted[i].column, table)
+            was_split = pieces[i] > 0
+            rows.require_unchanged(np.array_equal(finer.counts.sum(axis=0), counted[i].counts[was_split].sum(axis=0)))
+            counted[i] = _replace_buckets(counted[i], was_split, finer)
+
+
+def _replace_buckets(old: NumberCounts, was_split: NDArray[np.bool_], finer: NumberCounts) -> NumberCounts:
+    kept = ~was_split
+    order = np.argsort(np.concatenate([old.low[kept], finer.low]))
+    return NumberCounts(
+        column=old.column,
+        lows=np.concatenate([old.lows[kept], finer.lows])[order],
+        highs=np.concatenate([old.highs[kept], finer.highs])[order],
+        counts=np.concatenate([old.counts[kept], finer.counts])[order],
+        missing=old.missing,
+        labelled_low=np.concatenate([old.labelled_low[kept], finer.labelled_low])[order],
+        labelled_high=np.concatenate([old.labelled_high[kept], finer.labelled_high])[order],
+    )
+
+
+def splits_of(lows: Floats, highs: Floats, pieces: Floats) -> list[Split]:
+    """The ranges to split. Close neighbours of like width are joined, since fewer ranges are quicker to search."""
+    low = lows.tolist()
+    high = highs.tolist()
+    splits: list[Split] = []
+    first_width = 0.0  # of the first bucket in the last range
+    for bucket in np.flatnonzero(pieces).tolist():
+        split = Split(low[bucket], high[bucket], int(pieces[bucket]))
+        width = split.high - split.low
+        adjoins = bucket > 0 and pieces[bucket - 1] > 0 and split.low - high[bucket - 1] < first_width / 10
+        if adjoins and first_width / 2 <= width <= 2 * first_width and math.isfinite(split.high - splits[-1].low):
+            splits[-1] = Split(splits[-1].low, split.high, splits[-1].pieces + split.pieces)
+        else:
+            splits.append(split)
+            first_width = width
+    return splits
+
+
+def number_counts(
+    rows: Rows, column: Column, result: pa.Table, names: tuple[str, str, str] = ("bucket", "low", "high")
+) -> NumberCounts:
+    """Read one column's rows of a count query. `names` are the result's columns for the bucket and its two ends."""
+    bucket, low, high = (floats(result[name]) + 0.0 for name in names)  # adding 0 turns -0 into 0
+    distinct, index = np.unique(bucket, return_inverse=True)  # NaN sorts last, so missing values get the last index
+    buckets = int(np.count_nonzero(~np.isnan(distinct)))
+    counts = rows.to_array(result, index, buckets + 1)
+
+    _, group, label = rows.decode_cells(result)
+    present = ~np.isnan(bucket)
+    bucket_and_group = (index * rows.groups + group)[present]
+    lows = np.full((buckets, rows.groups), np.inf)
+    highs = np.full((buckets, rows.groups), -np.inf)
+    np.minimum.at(lows.reshape(-1), bucket_and_group, low[present])
+    np.maximum.at(highs.reshape(-1), bucket_and_group, high[present])
+
+    has_label = present & (label != UNKNOWN)
+    labelled_low = np.full(buckets, np.inf)
+    labelled_high = np.full(buckets, -np.inf)
+    np.minimum.at(labelled_low, index[has_label], low[has_label])
+    np.maximum.at(labelled_high, index[has_label], high[has_label])
+    return NumberCounts(column, lows, highs, counts[:-1], counts[-1], labelled_low, labelled_high)
 
 
 def bucket_counts_query(rows: Rows, columns: Sequence[Column], buckets: Sequence[Sequence[Split] | int]) -> Select:
-    """Each column's numbers by `bucket`, with their `low` and `high`.
+    """For `which` column, each `bucket` and `cell`: the `weight`, and the `low` and the `high` value.
 
-    An integer asks for all values, rounded to that many bits; the missing ones have a NULL bucket. Splits
-    ask for the parts of those buckets alone; all other values have a NULL bucket.
+    `buckets` says how each column is bucketed. An integer rounds all values to that many bits, and the missing ones
+    get a NULL bucket. With splits, each piece is a bucket, and all values outside them get a NULL bucket.
     """
-    dialect, cell = rows.values.dialect, s.column(CELL)
+    dialect = rows.values.dialect
+    cell = s.column(CELL)
     numbers = [s.column(f"value_{i}") for i in range(len(columns))]
     keys = [s.column(f"key_{i}") for i in range(len(columns))]
-    carried = [cell, s.column(WEIGHT)]
     read = s.select(
-        {value.name: rows.values.value(c) for value, c in zip(numbers, columns, strict=True)},
+        {number.name: rows.values.value(column) for number, column in zip(numbers, columns, strict=True)},
         rows.query(),
-        carry=carried,
+        carry=[cell, s.column(WEIGHT)],
     )
     keyed = {
-        key.name: _rounded(dialect, value, how) if isinstance(how, int) else _part(dialect, value, how, 0)
-        for key, value, how in zip(keys, numbers, buckets, strict=True)
+        key.name: _rounded(dialect, number, how) if isinstance(how, int) else _piece_index(dialect, number, how, 0)
+        for key, number, how in zip(keys, numbers, buckets, strict=True)
     }
     which = s.which_set(keys)
     outputs = {
@@ -85,14 +179,14 @@ def bucket_counts_query(rows: Rows, columns: Sequence[Column], buckets: Sequence
         "cell": cell,
         "bucket": s.coalesce(*keys),
         "weight": rows.total(),
-        "low": s.pick(which, [s.call("min", value) for value in numbers]),
-        "high": s.pick(which, [s.call("max", value) for value in numbers]),
+        "low": s.pick(which, [s.call("min", number) for number in numbers]),
+        "high": s.pick(which, [s.call("max", number) for number in numbers]),
     }
     return s.select(outputs, s.extend(read, keyed), group=s.grouping_sets([cell, key] for key in keys))
 
 
 def _rounded(dialect: Dialect, value: Expr, bits: int) -> Expr:
-    """Veltkamp's splitting rounds the mantissa with plain arithmetic, bit for bit alike on every engine."""
+    """The value rounded to its leading bits, by Veltkamp's splitting, which is bit for bit alike on every engine."""
     scaled = s.mul(value, dialect.exact_double(2.0 ** (53 - bits) + 1))
     size = s.call("abs", value)
     branches = [
@@ -103,90 +197,19 @@ def _rounded(dialect: Dialect, value: Expr, bits: int) -> Expr:
     return s.case(branches, value)
 
 
-def _part(dialect: Dialect, value: Expr, splits: Sequence[Split], first: int) -> Expr:
-    """A binary search for the value's split, then its part there, numbered on from `first`."""
+def _piece_index(dialect: Dialect, value: Expr, splits: Sequence[Split], first: int) -> Expr:
+    """The index of the piece that holds the value, counted from `first`. A binary search finds its split."""
     if len(splits) > 1:
-        lower, upper = splits[: len(splits) // 2], splits[len(splits) // 2 :]
-        after = first + sum(split.parts + 1 for split in lower)
-        in_lower = s.le(value, dialect.double(lower[-1].high))
-        return s.case([(in_lower, _part(dialect, value, lower, first))], _part(dialect, value, upper, after))
+        middle = len(splits) // 2
+        lower = splits[:middle]
+        # A split's highest value falls just past its last piece, and so takes one more index.
+        first_of_upper = first + sum(split.pieces + 1 for split in lower)
+        return s.case(
+            [(s.le(value, dialect.double(lower[-1].high)), _piece_index(dialect, value, lower, first))],
+            _piece_index(dialect, value, splits[middle:], first_of_upper),
+        )
     split = splits[0]
     low = dialect.double(split.low)
     share = s.div(s.cast(s.sub(value, low), "DOUBLE"), dialect.double(split.high - split.low))
-    part = dialect.as_double(s.add(s.call("floor", s.mul(share, split.parts)), first))
-    return s.case([(s.all_of(s.ge(value, low), s.le(value, dialect.double(split.high))), part)])
-
-
-# Says into how many parts each bucket should be split: 5 or more, or 0 to leave it whole.
-Refinement = Callable[[NumberCounts], Floats]
-
-
-def count_buckets(rows: Rows, columns: Sequence[Column], bits: int) -> list[NumberCounts]:
-    found = rows.source.fetch(bucket_counts_query(rows, columns, [bits] * len(columns)))
-    return [number_counts(rows, *pair) for pair in zip(columns, split_by_set(found, len(columns)), strict=True)]
-
-
-def refine(rows: Rows, counted: Sequence[NumberCounts], parts_of: Refinement) -> list[NumberCounts]:
-    """Split buckets, one pass for all the columns at a time, until none that holds several values is asked for."""
-    counted = list(counted)
-    while True:
-        parts = [np.where(c.low < c.high, np.ceil(parts_of(c)), 0) for c in counted]
-        coarse = [i for i, wanted in enumerate(parts) if wanted.any()]
-        if not coarse:
-            return counted
-        splits = [splits_of(counted[i].low, counted[i].high, parts[i]) for i in coarse]
-        found = rows.source.fetch(bucket_counts_query(rows, [counted[i].column for i in coarse], splits))
-        for i, part in zip(coarse, split_by_set(found, len(coarse)), strict=True):
-            old, whole = counted[i], parts[i] == 0
-            new = number_counts(rows, old.column, part)
-            rows.require_unchanged(np.array_equal(new.counts.sum(axis=0), old.counts[~whole].sum(axis=0)))
-            order = np.argsort(np.concatenate([old.low[whole], new.low]))
-            counted[i] = NumberCounts(
-                old.column,
-                np.concatenate([old.lows[whole], new.lows])[order],
-                np.concatenate([old.highs[whole], new.highs])[order],
-                np.concatenate([old.counts[whole], new.counts])[order],
-                old.missing,
-                np.concatenate([old.labelled_low[whole], new.labelled_low])[order],
-                np.concatenate([old.labelled_high[whole], new.labelled_high])[order],
-            )
-
-
-def splits_of(lows: Floats, highs: Floats, parts: Floats) -> list[Split]:
-    """Close neighbours of like width are split as one, which is cheaper to search and still narrows each."""
-    low = lows.tolist()
-    high = highs.tolist()
-    splits: list[Split] = []
-    first_width = 0.0
-    for bucket in np.flatnonzero(parts).tolist():
-        split, width = Split(low[bucket], high[bucket], int(parts[bucket])), high[bucket] - low[bucket]
-        follows = bucket > 0 and parts[bucket - 1] > 0 and low[bucket] - high[bucket - 1] < first_width / 10
-        if follows and first_width / 2 <= width <= 2 * first_width and math.isfinite(split.high - splits[-1].low):
-            splits[-1] = Split(splits[-1].low, split.high, splits[-1].parts + split.parts)
-        else:
-            splits.append(split)
-            first_width = width
-    return splits
-
-
-def number_counts(
-    rows: Rows, column: Column, found: pa.Table, names: tuple[str, str, str] = ("bucket", "low", "high")
-) -> NumberCounts:
-    """From one column's rows of a count query. `names` are its bucket, low and high columns."""
-    bucket, low, high = (floats(found[name]) + 0.0 for name in names)
-    present = ~np.isnan(bucket)
-    buckets, index = np.unique(bucket, return_inverse=True)  # NaN sorts last, so the missing values get the last place
-    buckets = buckets[~np.isnan(buckets)]
-    counts = rows.to_array(found, index, len(buckets) + 1)
-    _, group, label = rows.decode_cells(found)
-    place = (index * rows.groups + group)[present]
-    lows = np.full((len(buckets), rows.groups), np.inf)
-    highs = -lows
-    np.minimum.at(lows.reshape(-1), place, low[present])
-    np.maximum.at(highs.reshape(-1), place, high[present])
-    has_label = present & (label != UNKNOWN)
-    labelled_low = np.full(len(buckets), np.inf)
-    labelled_high = -labelled_low
-    np.minimum.at(labelled_low, index[has_label], low[has_label])
-    np.maximum.at(labelled_high, index[has_label], high[has_label])
-    return NumberCounts(column, lows, highs, counts[:-1], counts[-1], labelled_low, labelled_high)
+    index = dialect.as_double(s.add(s.call("floor", s.mul(share, split.pieces)), first))
+    return s.case([(s.all_of(s.ge(value, low), s.le(value, dialect.double(split.high))), index)])

@@ -13,23 +13,24 @@ from fairsql._model.roles import Groups
 
 
 def commonest_spellings(values: list[Value], weights: list[int]) -> dict[Value, Value]:
-    """For each key among the values, its commonest spelling."""
+    """Map the key of each value (see `key_of`) to the spelling that has the most weight."""
     totals: dict[Value, int] = {}
     for value, weight in zip(values, weights, strict=True):
         spelled = value if isinstance(value, str) and key_of(value) is not None else key_of(value)
         totals[spelled] = totals.get(spelled, 0) + weight
-    rising = sorted(totals, key=lambda value: (totals[value], str(value)))
-    return {key_of(value): value for value in rising}
+    rarest_first = sorted(totals, key=lambda value: (totals[value], str(value)))
+    return {key_of(value): value for value in rarest_first}  # the last spelling of a key wins
 
 
 def lookalike_values(bins: Bins) -> list[Note]:
+    """A warning if some categories differ only in ways that a reader would hardly see."""
     if not isinstance(bins, Categories):
         return []
-    by_look: dict[str, list[str]] = {}
+    by_appearance: dict[str, list[str]] = {}
     for value in bins.values:
         if isinstance(value, str):
-            by_look.setdefault(appearance(value), []).append(value)
-    alike = [value for values in by_look.values() if len(values) > 1 for value in values]
+            by_appearance.setdefault(appearance(value), []).append(value)
+    alike = [value for values in by_appearance.values() if len(values) > 1 for value in values]
     if not alike:
         return []
     return [
@@ -43,6 +44,7 @@ def lookalike_values(bins: Bins) -> list[Note]:
 
 
 def lookalike_groups(groups: Groups) -> list[Note]:
+    """The warnings of `lookalike_values` for each sensitive column."""
     return [note for i in range(len(groups.columns)) for note in lookalike_values(groups.bins(i))]
 
 

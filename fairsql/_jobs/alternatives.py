@@ -67,7 +67,7 @@ class Candidate:
 class SearchResult:
     candidates: list[Candidate]  # the baseline first
     failed: dict[str, str]  # the reason for each candidate that gave no model
-    parts: list[BalancedColumn]  # every sensitive column, with the values that its ratio covers
+    columns: list[BalancedColumn]  # every sensitive column, with the values that its ratio covers
     folds: FoldOptions
 
 

@@ -52,7 +52,7 @@ def test_every_fold_gets_its_warning_heard(con):
 
 @may_warn("Ties in the score", "Balancing has turned", "leaves a gap")
 @pytest.mark.slow_except("cross_validate")
-@pytest.mark.parametrize("call", ["cross_validate"])
+@pytest.mark.parametrize("call", ["cross_validate", "compare", "alternatives"])
 def test_held_out_results_say_that_weights_count_as_copies(con, call):
     put(con, {"w": np.full(478, 1000)} | people(478))
     assert WEIGHTS_ARE_COPIES in text(getattr(fairsql, call)(con, "t", weight="w", folds=2))

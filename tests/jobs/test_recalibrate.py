@@ -4,7 +4,7 @@ import pytest
 import fairsql
 from fairsql import FairSQLError, FairSQLWarning
 from tests.support.expect import may_warn, text, warns
-from tests.support.fitting import assert_nearest_rate, people, put
+from tests.support.fitting import applicants, assert_nearest_rate, people, put, rates
 from tests.support.publishing import golden, rows
 
 
@@ -136,3 +136,33 @@ def test_warnings_about_the_scorecard_outlast_a_recalibration(con, t):
         model = fairsql.fit(con, "t", target="y")
     with warns("leakage"):
         assert "suggests leakage" in text(model.recalibrate(con, "t", rate=0.5))
+
+
+@may_warn("Balancing has turned", "This blind model", "Ties in the score")
+def test_a_recalibrated_blind_model_says_what_holds_now(con, tmp_path):
+    columns = put(con, applicants())
+    model = fairsql.fit(con, "t", blind=True, rate=0.6, min_impact_ratio=0.9, tolerance=0.08)
+    assert "with a gap of up to 0.08, with an impact ratio of at least 0.9" in text(model)
+
+    fewer = model.recalibrate(con, "t", places=200)
+    decisions = np.array(fewer.predict(con, "t").select("fair_decision").fetchall())[:, 0]
+    low, high = sorted(rates(decisions, columns["sex"]))
+    assert low / high < 0.9
+    ratio_now = f"an impact ratio of {low / high:.3f} on these rows (the fit asked for at least 0.9)"
+    assert ratio_now in text(fewer)
+    assert f"a gap of {high - low:.3f} on these rows" in text(fewer)
+    fewer.report(con, "t", tmp_path / "report.html")
+    assert ratio_now in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+    con.execute("CREATE VIEW no_groups AS SELECT * EXCLUDE (sex) FROM t")
+    assert "an impact ratio that was not measured on these rows" in text(fewer.recalibrate(con, "no_groups"))
+
+
+@may_warn("Balancing has turned", "Ties in the score")
+def test_a_balanced_group_is_still_judged_after_it_has_shrunk(con):
+    put(con, applicants())
+    model = fairsql.fit(con, "t", sensitive="race", blind=True, rate=0.4, min_impact_ratio=0.9)
+    con.execute("CREATE TABLE later AS FROM t WHERE race <> 'r3' OR (income < 15 AND id % 3 = 0)")
+    assert 0 < con.sql("SELECT avg((race = 'r3')::INT) FROM later").fetchall()[0][0] < 0.02
+    with warns("leaves a gap .* 'r3' is selected at"):
+        model.recalibrate(con, "later")

@@ -51,11 +51,12 @@ def basis(search: SearchResult) -> str:
     sentences = [f"Each of the {baseline.rows:,} rows was decided by models fitted without it."]
     if target := baseline.target:
         sentences.append(f"Favorable: {target.column.name} = {target.column.show(target.favorable)}.")
+    sentences += [note.text for note in search.candidates[0].outcomes.notes if note.kind == "weight"]
     if baseline.unlabelled:
         sentences.append(f"Accuracy and AUC leave out the {baseline.unlabelled:,} rows with no label.")
     left_out = [
         f"{balanced.column} = {listing(balanced.others, _MAX_GROUP_NAMES)}"
-        for balanced in search.parts
+        for balanced in search.columns
         if balanced.others
     ]
     if left_out:
@@ -65,13 +66,14 @@ def basis(search: SearchResult) -> str:
 
 
 def warnings(search: SearchResult) -> list[Note]:
-    """The warnings of the models fitted on all rows. One that the baseline lacks starts with its candidates' names."""
+    """The candidates' warnings, also from their folds. One that the baseline lacks starts with their names."""
     names_by_warning: dict[Note, list[str]] = {}
     for candidate in search.candidates:
-        for note in candidate.fitted.notes:
+        for note in (*candidate.fitted.notes, *candidate.fold_warnings):
             if note.warning:
                 names_by_warning.setdefault(note, []).append(candidate.name)
-    baseline_notes = search.candidates[0].fitted.notes
+    baseline = search.candidates[0]
+    baseline_notes = (*baseline.fitted.notes, *baseline.fold_warnings)
     return [
         note if note in baseline_notes else Note(note.kind, f"{', '.join(names)}: {note.text}", True)
         for note, names in names_by_warning.items()

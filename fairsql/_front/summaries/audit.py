@@ -231,7 +231,7 @@ def _comparison_notes(audits: Mapping[str, Audit]) -> list[str]:
     methods_by_note: dict[str, list[str]] = {}
     for method, audit in audits.items():
         for note in audit._notes:
-            if note.kind in ("direction", "labels", *CAVEATS) and not note.warning:
+            if note.kind in ("direction", "labels", "weight", *CAVEATS) and not note.warning:
                 methods_by_note.setdefault(note.text, []).append(method)
     return [
         text if len(methods) == len(audits) else f"{', '.join(methods)}: {text}"

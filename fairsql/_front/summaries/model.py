@@ -6,6 +6,7 @@ from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._front.summaries.display import Block, Facts, Grid, count, figure, heading_of
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import texts
+from fairsql._scorecards.balanced import current_rates
 from fairsql._scorecards.drivers import Driver, drivers
 
 _MAX_NAMES = 40
@@ -75,13 +76,36 @@ def _goal(fitted: Fitted) -> str:
     if constraint.needs_labels:
         measures = [f"{measure.name}s" for measure in (constraint.measure, constraint.also) if measure]
         clauses.append(f"with equal {' and '.join(measures)}")
-    if settings.tolerance is not None:
-        clauses.append(f"with a gap of up to {settings.tolerance:g}")
-    if settings.min_impact_ratio is not None:
-        clauses.append(f"with an impact ratio of at least {settings.min_impact_ratio:g}")
+    clauses += _limit_clauses(fitted)
     if settings.cost_ratio is not None:
         clauses.append(f"at a cost ratio of {settings.cost_ratio:g}")
     return ", ".join(clauses)
+
+
+def _limit_clauses(fitted: Fitted) -> list[str]:
+    """The gap and the ratio that were asked for. A blind model that may not keep to them also gives the actual ones."""
+    settings = fitted.settings
+    can_measure = fitted.rule.blind and not CONSTRAINTS[settings.constraint].needs_labels
+    has_limits = settings.tolerance is not None or settings.min_impact_ratio is not None
+    by_column = current_rates(fitted) if can_measure and has_limits else []
+    gap = max((rates.gap for rates in by_column), default=None)
+    ratio = min((rates.ratio for rates in by_column), default=None)
+
+    def clause(name: str, limit: str, actual: float | None, *, missed: bool) -> str:
+        if not (settings.recalibrated or missed):
+            return f"with {name} of {limit}"
+        if actual is None:
+            return f"with {name} that was not measured on these rows (the fit asked for {limit})"
+        return f"with {name} of {actual:.3f} on these rows (the fit asked for {limit})"
+
+    clauses = []
+    if settings.tolerance is not None:
+        missed = gap is not None and gap > settings.tolerance + 1e-12
+        clauses.append(clause("a gap", f"up to {settings.tolerance:g}", gap, missed=missed))
+    if settings.min_impact_ratio is not None:
+        # A fit that misses its ratio gives no model.
+        clauses.append(clause("an impact ratio", f"at least {settings.min_impact_ratio:g}", ratio, missed=False))
+    return clauses
 
 
 def _listed(names: list[str], limit: int = _MAX_NAMES) -> str:
