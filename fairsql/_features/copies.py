@@ -67,8 +67,8 @@ def find_copies(rows: Rows, roles: Roles, plain: Mapping[Bins, Ints]) -> dict[Co
             if bins.column not in copies and bins.column.name != protected.name
         }
         suspects = _screen(rows, protected, undecided)
-        for bins, counts in zip(suspects, _joint_counts(rows, protected, suspects), strict=True):
-            if _is_copy(bins, counts / unit):
+        for bins, joint in zip(suspects, _joint_counts(rows, protected, suspects), strict=True):
+            if _is_copy(bins, joint / unit):
                 copies[bins.column] = f"a copy of {protected.name}"
 
     for bins, counts in plain.items():
@@ -182,7 +182,7 @@ def _joint_counts(
     # The filter must stand under the LIMIT. Given a bare one, DuckDB joins and sorts the rows, at five times the cost.
     relation = s.select({}, rows.relation, carry=[s.STAR], where=s.ge(protected.value, 0), limit=sample_size)
     lookup = rows.values.quick_lookup if sample_size else rows.values.lookup
-    tables = []
+    tables: list[Floats] = []
     for start in range(0, len(features), COLUMNS_PER_STATEMENT):
         batch = features[start : start + COLUMNS_PER_STATEMENT]
         # A value in no bin is counted in one more, which is then dropped.

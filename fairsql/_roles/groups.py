@@ -6,7 +6,7 @@
 - A blind card *balances* the values of each sensitive column that are not missing and have 2% of the rows. If no column
   has two such values, it balances those that are not small, and as a last resort the missing value too.
 
-`min_group_size=` takes the place of all three sizes.
+`min_group_size=` replaces all three sizes.
 """
 
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fairsql._model.arrays import Floats, Ints, labelled
+from fairsql._model.arrays import NO, YES, Floats, Ints
 from fairsql._model.columns import Value, key_of
 from fairsql._model.fitted import Fitted
 from fairsql._model.roles import Groups
@@ -93,7 +93,7 @@ class GroupPlan:
         """The groups that are too small for a card and a cutoff of their own."""
         pooled = is_small(self.rows, self.scope.min_group_size)
         if self.fold_rows is not None:
-            lacks_a_label = ~labelled(self.fold_rows).all(axis=1)
+            lacks_a_label = ~self.fold_rows[:, [NO, YES]].all(axis=1)
             pooled |= lacks_a_label & is_small(self.fold_rows.sum(axis=1), self.scope.min_group_size)
         return [int(group) for group in np.flatnonzero(pooled)]
 
