@@ -16,9 +16,18 @@ from fairsql._scorecards.balanced import BalancedColumn
 
 @dataclass(frozen=True)
 class ScorecardOptions(declare.Options):
-    smoothing: str = declare.choice("pooled", ["pooled", "laplace"], "How rare bins are kept from extreme points.")
+    smoothing: str = declare.choice(
+        "pooled",
+        ["pooled", "laplace"],
+        "How rare bins are kept from extreme points: by mixing in the shares of all rows, or by adding one to each "
+        "count.",
+    )
     monotone: Mapping[str, str] | str | None = declare.option(
-        None, "[COLUMN=]DIRECTION", "Points go only up or only down as a value rises; auto picks which.", form="pairs"
+        None,
+        "[COLUMN=]DIRECTION",
+        "Make a feature's points only rise or only fall with its value, as in monotone={'arrears': 'down'}. The "
+        "direction is up, down or auto; monotone='auto' covers every ordered feature.",
+        form="pairs",
     )
 
 
