@@ -110,7 +110,8 @@ def div(left: Operand, right: Operand) -> Expr:
 
 def _is_fractional(value: Expr) -> bool:
     """Whether the expression itself shows that its type is not an integer."""
-    value = value.unnest()
+    if isinstance(value, exp.Paren):
+        return _is_fractional(value.this)
     if isinstance(value, exp.Add | exp.Sub | exp.Mul | exp.Div):
         return _is_fractional(value.this) or _is_fractional(value.expression)
     if isinstance(value, exp.Literal):
@@ -170,7 +171,7 @@ def is_in(value: Expr, options: Iterable[Operand]) -> Expr:
 
 def coalesce(*values: Operand) -> Expr:
     """The first value that is not NULL. Nested calls are flattened into one."""
-    arguments = []
+    arguments: list[Expr] = []
     for value in map(node, values):
         is_nested = isinstance(value, exp.Anonymous) and value.this == "coalesce"
         arguments += value.expressions if is_nested else [value]
