@@ -1,101 +1,120 @@
-"""Count any system's decisions, or its scores, against labels."""
+"""Audit a column of decisions, or of scores, that any system made."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from fairsql._audit.columns import AuditColumns, privileged_in, weighting
-from fairsql._audit.favorable import FavorableValues, favorable_decisions, favorable_labels
+from fairsql._audit.favorable import favorable_decisions, favorable_labels
+from fairsql._audit.notes import tie_warnings
 from fairsql._audit.options import AuditOptions
-from fairsql._audit.outcomes import Outcomes
-from fairsql._audit.ranking import rankings
-from fairsql._audit.scores import MedianSplit, split_at_median
-from fairsql._counting.crosstab import Crosstab, crosstab, weight_column
-from fairsql._model.arrays import NO, UNKNOWN, YES
+from fairsql._audit.outcomes import CountedDecisions, Outcomes
+from fairsql._audit.pipeline import AuditColumns, privileged_in, weight_note
+from fairsql._audit.scores import MedianSplit, ScoreSummary, split_at_median
+from fairsql._counting.crosstab import weight_column
+from fairsql._model.arrays import UNKNOWN, YES
 from fairsql._model.errors import FairSQLError
 from fairsql._model.notes import Note, warning
 from fairsql._roles import vocabulary
 from fairsql._scores.outside import lower_is_clearly_better
 from fairsql._tables.source import Source
 
+_FEW_ABOVE_MEDIAN = 1 / 4  # of the rows with a score
+
 
 def audit(source: Source, options: AuditOptions) -> Outcomes:
-    options.require_sense()
+    options.require_consistent()
     decision = None if options.decision is None else source.usable(options.decision, "decision=")
-    layout = AuditColumns.of(source, options.sensitive, options)
+    columns = AuditColumns.of(source, options.sensitive, options)
     label = None if options.target is None else source.usable(options.target, "target=")
     weight = weight_column(source, options.weight)
-    halves, negated = None, options.higher_is_better is not None and not options.higher_is_better
-    if options.score is not None:
-        source.usable(options.score, "score=")
-        halves = split_at_median(layout.source, options.score, weight, negated=negated)
-    keys = [*layout.keys, *filter(None, (decision, label, halves.better.column if halves else None))]
-    counted = crosstab(halves.source if halves else layout.source, keys, weight)
-    counted.require_rows()
 
+    split = None
+    if options.score is None:
+        counted = columns.count(columns.source, [decision, label], weight)
+    else:
+        source.usable(options.score, "score=")  # it must be the table's own, and not a column added for the slices
+        lower_is_better = options.higher_is_better is not None and not options.higher_is_better
+        split = split_at_median(columns.source, options.score, weight, negated=lower_is_better)
+        counted = columns.count(split.source, [decision, label, split.side], weight)
+
+    notes = []
     labels = favorable_labels(counted, label, options.favorable) if label else None
-    decided = favorable_decisions(counted, decision, options.selected, labels) if decision else halves and halves.better
-    assert decided
+    if decision:
+        selected = favorable_decisions(counted, decision, options.selected, labels)
+        notes += selected.notes("Selected")
+    else:
+        assert split
+        selected = split.better
+    if labels:
+        notes += labels.notes("Favorable")
+
+    decisions = CountedDecisions(counted, selected, labels, split.oriented if split else None)
     # The median is nobody's decision, so it has no errors to count.
-    judged = labels.answers(counted) if labels and decision else counted.answers(None, None)
-    found = layout.outcomes(counted, decided.answers(counted), judged)
-    notes = [*(decided.notes("Selected") if decision else ()), *(labels.notes("Favorable") if labels else ())]
-    if halves:
-        scoring = halves.scoring(counted, found.groups, found.by, decides=decision is None)
-        ranked = rankings(counted, found.groups, found.by, halves.oriented, labels, decided) if labels else {}
-        found = replace(found, scoring=scoring, rankings=ranked)
-        notes = [*_score_notes(found, counted, halves, labels), *notes]
+    outcomes = columns.outcomes(decisions, with_errors=decision is not None)
+    if split:
+        scoring = split.summary(counted, outcomes.groups, outcomes.by, decides=decision is None)
+        outcomes = replace(outcomes, scoring=scoring)
+        notes = [*_score_notes(scoring, split, decisions), *tie_warnings(outcomes), *notes]
         if options.higher_is_better is None:
-            notes += _doubts_on_direction(found, counted, halves, decided)
+            notes += _check_direction(outcomes, split, decisions)
     if weight:
-        notes.append(weighting(weight.name))
+        notes.append(weight_note(weight.name))
     notes.append(Note("basis", "Whether the deciding system was fitted on these rows is not known."))
-    subject = " and ".join(column.name for column in (decision, halves and halves.score) if column)
+
+    audited = [column.name for column in (decision, split.score if split else None) if column]
     return replace(
-        found,
-        privileged=privileged_in(found, options.privileged, counted.unit),
-        title=f"{subject} in {source.name}",
-        notes=(*notes, *found.notes),
+        outcomes,
+        privileged=privileged_in(outcomes, options.privileged, counted.unit),
+        title=f"{' and '.join(audited)} in {source.name}",
+        notes=(*notes, *outcomes.notes),
     )
 
 
-def _score_notes(
-    found: Outcomes, counted: Crosstab, halves: MedianSplit, labels: FavorableValues | None
-) -> Iterator[Note]:
-    assert found.scoring
-    name, side = halves.score.name, found.scoring.side
-    said = f"A {'lower' if halves.negated else 'higher'} {name} is better. The scoring rate is the share {side} "
-    said += f"of the whole table, which is {halves.median:.6g}."
-    if found.scoring.decides:
-        said += " There is no decision, so that counts as selected."
-    yield Note("direction", said)
-    answers = halves.better.answers(counted)
-    if (missing := counted.weights[answers == UNKNOWN].sum() / counted.weights.sum()) > 0:
-        yield Note(
-            "score", f"{name} is missing in {100 * missing:.3g}% of the table, which is in no figure of the score."
+def _score_notes(scoring: ScoreSummary, split: MedianSplit, decisions: CountedDecisions) -> Iterator[Note]:
+    """Say how the score was read, and which rows its figures leave out."""
+    name = scoring.name
+    text = (
+        f"A {'lower' if scoring.negated else 'higher'} {name} is better. The scoring rate is the share {scoring.side} "
+        f"of the whole table, which is {scoring.median:.6g}."
+    )
+    if scoring.decides:
+        text += " There is no decision, so that counts as selected."
+    yield Note("direction", text)
+
+    weights = decisions.counted.weights
+    is_better = split.better.answers(decisions.counted)
+    if missing := weights[is_better == UNKNOWN].sum() / weights.sum():
+        yield Note("score", f"{name} is missing in {100 * missing:.3g}% of the rows. Figures of the score omit them.")
+    if weights[is_better == YES].sum() < _FEW_ABOVE_MEDIAN * weights[is_better != UNKNOWN].sum():
+        yield warning(
+            "score", f"So many rows have the median {name} that few are {scoring.side}. Go by the mean scores too."
         )
-    if counted.weights[answers == YES].sum() < counted.weights[answers != UNKNOWN].sum() / 4:
-        yield warning("score", f"So many rows have the median {name} that few are {side}. Go by the mean scores too.")
-    if labels and found.scoring.decides and (unlabelled := counted.weights[labels.answers(counted) == UNKNOWN].sum()):
+    unlabelled = weights[decisions.label_by_entry == UNKNOWN].sum() / weights.sum()
+    if decisions.labels and scoring.decides and unlabelled:
         yield Note(
             "labels",
-            f"{100 * unlabelled / counted.weights.sum():.3g}% of the table has no label and is in no AUC. If only "
-            "those who were selected have one, the AUC of all rows cannot be known.",
+            f"{100 * unlabelled:.3g}% of the rows have no label, so AUC omits them. If only those who were selected "
+            "have one, the AUC of all rows cannot be known.",
         )
 
 
-def _doubts_on_direction(
-    found: Outcomes, counted: Crosstab, halves: MedianSplit, decided: FavorableValues
-) -> list[Note]:
-    name, ranking = halves.score.name, found.ranking()
+def _check_direction(outcomes: Outcomes, split: MedianSplit, decisions: CountedDecisions) -> list[Note]:
+    """Check the guess that a higher score is better. Labels that refute it are an error, and weaker signs a warning."""
+    name = split.score.name
     advice = "If a lower score is better, pass higher_is_better=False; if not, higher_is_better=True."
+    ranking = outcomes.ranking()
     if ranking and ranking.auc is not None:
-        if lower_is_clearly_better(np.stack([ranking.steps["unfavorable"], ranking.steps["favorable"]], axis=1)):
+        by_falling_score = np.column_stack([np.diff(ranking.false_positives), np.diff(ranking.true_positives)])
+        if lower_is_clearly_better(by_falling_score[::-1]):
             raise FairSQLError(f"Favorable labels go with a lower {name!r}: its AUC is {ranking.auc:.2f}. {advice}")
         return []
-    crossed = counted.summed((halves.better.answers(counted), 3), (decided.answers(counted), 3))
-    if lower_is_clearly_better(crossed[np.ix_([NO, YES], [NO, YES])] / counted.unit):
+
+    counted = decisions.counted
+    by_side_and_decision = counted.summed(
+        (split.better.answers(counted), UNKNOWN + 1), (decisions.decision_by_entry, UNKNOWN + 1)
+    )
+    if lower_is_clearly_better(by_side_and_decision[:UNKNOWN, :UNKNOWN] / counted.unit):
         return [warning("direction", f"The selected have a lower {name!r}, yet higher was taken as better. {advice}")]
     if vocabulary.names_adverse(name):
         return [warning("direction", f"{name!r} sounds like something bad, yet higher was taken as better. {advice}")]

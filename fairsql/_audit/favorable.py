@@ -1,4 +1,4 @@
-"""Which values of a decision or a label are the good ones for a person."""
+"""Work out which values of a decision or a label are the good ones for a person."""
 
 import re
 from dataclasses import dataclass
@@ -17,46 +17,53 @@ from fairsql._roles.inference import resolve_target, shown
 from fairsql._sql.syntax import Expr
 from fairsql._sql.values import Values
 
-_MOST_VALUES = 50
+_MOST_VALUES = 50  # of a column whose favorable values the caller lists
 
 
 @dataclass(frozen=True)
 class FavorableValues:
+    """A column's values, divided into the favorable ones and the rest."""
+
     column: Column
     yes: tuple[Value, ...]
     no: tuple[Value, ...]
-    doubts: tuple[Note, ...] = ()
+    doubts: tuple[Note, ...] = ()  # about how they were divided
 
     @staticmethod
     def of_boolean(column: Column) -> "FavorableValues":
         return FavorableValues(column, (1.0,), (0.0,))
 
     @staticmethod
-    def among(column: Column, values: list[Value], yes: list[Value], *doubts: Note) -> "FavorableValues":
-        return FavorableValues(
-            column, tuple(v for v in values if v in yes), tuple(v for v in values if v not in yes), doubts
-        )
+    def among(column: Column, values: list[Value], favorable: list[Value], *doubts: Note) -> "FavorableValues":
+        yes = tuple(value for value in values if value in favorable)
+        no = tuple(value for value in values if value not in favorable)
+        return FavorableValues(column, yes, no, doubts)
 
     def answers(self, counted: Crosstab) -> Ints:
+        """Return YES, NO or UNKNOWN for each entry of the crosstab."""
         answer = dict.fromkeys(map(key_of, self.yes), YES) | {None: UNKNOWN}
         return np.array([answer.get(key_of(value), NO) for value in counted.cells[self.column]], dtype=np.int64)
 
     def lookup(self, values: Values) -> Expr:
-        """YES, NO or NULL."""
-        return values.lookup(Categories(self.column, self.yes + self.no), [YES] * len(self.yes) + [NO] * len(self.no))
+        """Return the SQL for a row's YES, NO or NULL."""
+        answers = [YES] * len(self.yes) + [NO] * len(self.no)
+        return values.lookup(Categories(self.column, self.yes + self.no), answers)
 
-    def notes(self, word: str) -> list[Note]:
-        yes, no = ([*map(self.column.show, own)] for own in (self.yes, self.no))
-        said = f"{self.column.name} = {' or '.join(yes)}" if yes else f"no value of {self.column.name}"
-        if len(yes) + len(no) > 2 or (no and not yes):
-            said += f"; not {' or '.join(no)}" if no else ""
-        return [Note("direction", f"{word}: {said}."), *self.doubts]
+    def notes(self, heading: str) -> list[Note]:
+        """Return the note that says which values were counted, and then any doubts."""
+        yes = " or ".join(map(self.column.show, self.yes))
+        no = " or ".join(map(self.column.show, self.no))
+        text = f"{self.column.name} = {yes}" if self.yes else f"no value of {self.column.name}"
+        if self.no and (len(self.yes), len(self.no)) != (1, 1):
+            text += f"; not {no}"
+        return [Note("direction", f"{heading}: {text}."), *self.doubts]
 
 
 def favorable_labels(counted: Crosstab, label: Column, given: object) -> FavorableValues:
+    """Divide the labels by `favorable=`. Two labels are divided as a fit would divide them."""
     values = counted.values(label)
     if len(values) != 2 or len(as_list(given)) != 1:
-        return _sides(label, values, "favorable", given)
+        return _divide(label, values, "favorable", given)
     target, notes = resolve_target(counted.source, label, values, as_list(given)[0])
     return FavorableValues.among(label, values, [target.favorable], *notes)
 
@@ -64,71 +71,85 @@ def favorable_labels(counted: Crosstab, label: Column, given: object) -> Favorab
 def favorable_decisions(
     counted: Crosstab, decision: Column, given: object, labels: FavorableValues | None
 ) -> FavorableValues:
-    """Decisions that are spelled like the labels mean what the labels mean, unless they could be a plain yes."""
+    """Divide the decisions by `selected=`. Without it, decisions spelled like the labels mean what the labels mean."""
     values = counted.values(decision)
-    if given is not None or not labels or not labels.yes or _name_tells(decision, values):
-        return _sides(decision, values, "selected", given)
-    label = labels.column
-    if decision.family != label.family or not {*map(key_of, values)} <= {*map(key_of, labels.yes + labels.no)}:
-        return _sides(decision, values, "selected", None)
+    if given is not None or not labels or not labels.yes or _name_gives_meaning(decision, values):
+        return _divide(decision, values, "selected", given)
+    label_keys = {key_of(value) for value in labels.yes + labels.no}
+    if decision.family != labels.column.family or not label_keys.issuperset(map(key_of, values)):
+        return _divide(decision, values, "selected", None)
     if vocabulary.truth(labels.yes[0]) is False:
-        favorable = label.native(labels.yes[0])
+        favorable = labels.column.native(labels.yes[0])
         raise FairSQLError(
             f"The favorable label is {favorable!r}, so {decision.name!r} could predict the label or "
             f"say who is selected, which are opposites. Name its favorable value, as in "
             f"selected={favorable!r} for a prediction."
         )
-    return FavorableValues.among(
-        decision, values, [value for value in values if key_of(value) in map(key_of, labels.yes)]
-    )
+    favorable_keys = {key_of(value) for value in labels.yes}
+    return FavorableValues.among(decision, values, [value for value in values if key_of(value) in favorable_keys])
 
 
-def _name_tells(column: Column, values: list[Value]) -> bool:
-    """Whether it is a plain yes or no to something good or bad, such as `hired` or `denied`."""
-    plain = all(vocabulary.truth(value) is not None for value in values)
-    good = re.sub(r"^(is|was)_?", "", column.name, flags=re.IGNORECASE)
-    return plain and (vocabulary.names_adverse(column.name) or vocabulary.sentiment(good) is True)
+def _name_gives_meaning(column: Column, values: list[Value]) -> bool:
+    """Whether the column is a plain yes or no to something good or bad, such as `hired` or `denied`."""
+    is_yes_or_no = all(vocabulary.truth(value) is not None for value in values)
+    bare_name = re.sub(r"^(is|was)_?", "", column.name, flags=re.IGNORECASE)
+    return is_yes_or_no and (vocabulary.names_adverse(column.name) or vocabulary.sentiment(bare_name) is True)
 
 
-def _sides(column: Column, values: list[Value], option: str, given: object) -> FavorableValues:
-    found = shown(column, values)
+def _divide(column: Column, values: list[Value], option: str, given: object) -> FavorableValues:
+    """Divide the values as the option says, or else by what the words mean."""
     if len(values) > (2 if given is None else _MOST_VALUES):
         fix = f"List the favorable ones in {option}=." if len(values) <= _MOST_VALUES else "Map it to two in a view."
-        raise FairSQLError(f"{column.name!r} must have at most two values, and it has {len(values):,}: {found}. {fix}")
-    adverse = vocabulary.names_adverse(column.name) and _name_tells(column, values)
-    if adverse:
-        meanings: list[bool | None] = [not vocabulary.truth(value) for value in values]
-    else:
-        meanings = [vocabulary.truth(v) if vocabulary.sentiment(v) is None else vocabulary.sentiment(v) for v in values]
+        raise FairSQLError(
+            f"{column.name!r} must have at most two values, and it has {len(values):,}: {shown(column, values)}. {fix}"
+        )
+    yes_is_bad = vocabulary.names_adverse(column.name) and _name_gives_meaning(column, values)
+    is_good = [not vocabulary.truth(value) if yes_is_bad else _is_good(value) for value in values]
     if given is not None:
-        return _given(column, values, option, as_list(given), only_no=meanings == [False])
-    if adverse and values and len(set(meanings)) == len(values):
-        yes = [value for value, good in zip(values, meanings, strict=True) if good]
-        taken = f"{column.name} = {column.native(yes[0])!r}" if yes else f"no value of {column.name}"
-        other = next((column.native(value) for value in values if value not in yes), None)
-        advice = f"If that is wrong, pass {option}=" + ("." if other is None else f"{other!r}.")
-        doubt = warning("direction", f"Took {taken} as {option}, since the name means something bad. {advice}")
-        return FavorableValues.among(column, values, yes, doubt)
-    if meanings.count(True) == 1 and (None not in meanings or any(map(vocabulary.sentiment, values))):
-        return FavorableValues.among(column, values, [values[meanings.index(True)]])
-    if meanings in ([], [False]):
+        return _divide_as_given(column, values, option, as_list(given), only_unfavorable=is_good == [False])
+
+    good = [value for value, meaning in zip(values, is_good, strict=True) if meaning]
+    if yes_is_bad and values and len(set(is_good)) == len(values):
+        return FavorableValues.among(column, values, good, _adverse_name_warning(column, values, good, option))
+    # A bare "yes" or 1 beside a word of unknown meaning is not enough to go by.
+    if len(good) == 1 and (None not in is_good or any(map(vocabulary.sentiment, values))):
+        return FavorableValues.among(column, values, good)
+    if is_good in ([], [False]):
         return FavorableValues.among(column, values, [])
     raise FairSQLError(
-        f"Cannot tell which value of {column.name!r} is {option}: {found}. "
+        f"Cannot tell which value of {column.name!r} is {option}: {shown(column, values)}. "
         f"Name it, as in {option}={column.native(values[0])!r}."
     )
 
 
-def _given(column: Column, values: list[Value], option: str, given: list[object], *, only_no: bool) -> FavorableValues:
+def _is_good(value: Value) -> bool | None:
+    """Whether the value is a word for something good, or a yes. It is None if the word is not known."""
+    sentiment = vocabulary.sentiment(value)
+    return vocabulary.truth(value) if sentiment is None else sentiment
+
+
+def _adverse_name_warning(column: Column, values: list[Value], good: list[Value], option: str) -> Note:
+    taken = f"{column.name} = {column.native(good[0])!r}" if good else f"no value of {column.name}"
+    other = next((repr(column.native(value)) for value in values if value not in good), "")
+    return warning(
+        "direction",
+        f"Took {taken} as {option}, since the name means something bad. If that is wrong, pass {option}={other}.",
+    )
+
+
+def _divide_as_given(
+    column: Column, values: list[Value], option: str, given: list[object], *, only_unfavorable: bool
+) -> FavorableValues:
+    """A given value that never occurs may be a typing error, unless the column holds nothing but a plain "no"."""
     if not given:
         raise FairSQLError(f"{option}= is empty. List at least one value of {column.name!r}.")
-    places = [vocabulary.matching(value, column, values) for value in given]
-    yes = [values[place] for place in places if place is not None]
-    absent = [value for value, place in zip(given, places, strict=True) if place is None]
-    if not absent or (only_no and not yes):
-        return FavorableValues.among(column, values, yes)
+    indexes = [vocabulary.matching(value, column, values) for value in given]
+    favorable = [values[index] for index in indexes if index is not None]
+    absent = [value for value, index in zip(given, indexes, strict=True) if index is None]
+    if not absent or (only_unfavorable and not favorable):
+        return FavorableValues.among(column, values, favorable)
     named = f"{option}={absent[0]!r}" if len(given) == 1 else f"{listing(absent)} of {option}="
     message = f"{named} never occurs in {column.name!r}, whose values are {shown(column, values) or 'all NULL'}."
-    if not yes and len(values) > 1:
+    if not favorable and len(values) > 1:
         raise FairSQLError(message)
-    return FavorableValues.among(column, values, yes, warning("direction", message))
+    return FavorableValues.among(column, values, favorable, warning("direction", message))

@@ -1,77 +1,77 @@
-"""Each group's figures beyond its rates, by the names of their columns. What is undefined is None."""
+"""The columns of `Audit.groups` that go beyond rates, by their names. A figure that is undefined is None."""
 
 import numpy as np
 
 from fairsql._audit import metrics
-from fairsql._audit.comparison import GroupComparison, bonferroni_factor
+from fairsql._audit.comparison import GroupComparison
 from fairsql._audit.outcomes import Outcomes, Strata
 from fairsql._audit.ranking import Ranking
 from fairsql._audit.scores import ScoreSummary
 from fairsql._audit.statistics import ControlledTest, mantel_haenszel, p_value, standardized_difference
-from fairsql._model.arrays import NO, UNKNOWN, YES
 
 Figures = dict[str, list[float | None]]
 
 
-def tested(comparison: GroupComparison) -> list[int]:
-    """The groups that are held against the reference."""
-    return [] if comparison.reference is None else [g for g in comparison.compared if g != comparison.reference]
-
-
 def against_reference(comparison: GroupComparison) -> Figures:
-    (selected, decided), reference = comparison.selection, comparison.reference
-    shortfall: list[float | None] = [None] * len(comparison.groups)
-    p_values = shortfall.copy()
+    """Return each group's p-value, and its shortfall: how many more it would need selected to match the reference."""
+    shortfalls: list[float | None] = [None] * len(comparison.groups)
+    p_values: list[float | None] = [None] * len(comparison.groups)
+    reference = comparison.reference
     if reference is not None:
-        table, allowance = np.stack([selected, decided - selected], axis=1), bonferroni_factor(comparison)
+        selected, decided = comparison.selection
+        # One division, and that last, leaves equal rates with a shortfall of exactly 0.
+        lacking = (selected[reference] * decided - selected * decided[reference]) / decided[reference]
         for group in comparison.compared:
-            lacking = (selected[reference] * decided[group] - selected[group] * decided[reference]) / decided[reference]
-            shortfall[group] = max(float(lacking), 0.0)
-        for group in tested(comparison):
-            p_values[group] = min(allowance * p_value(table[[group, reference]]), 1.0)
-    return {"p_value": p_values, "shortfall": shortfall}
+            shortfalls[group] = max(float(lacking[group]), 0.0)
+        table = np.column_stack([selected, decided - selected])
+        for group in comparison.tested:
+            p_values[group] = min(comparison.bonferroni_factor * p_value(table[[group, reference]]), 1.0)
+    return {"p_value": p_values, "shortfall": shortfalls}
 
 
 def controlled(comparison: GroupComparison, strata: Strata) -> Figures:
-    found = [ControlledTest()] * len(comparison.groups)
+    """Return each group's odds ratio and p-value against the reference, within the strata."""
+    tests = [ControlledTest()] * len(comparison.groups)
     if comparison.reference is not None:
-        reference, allowance = strata.cells.by_stratum(comparison.reference), bonferroni_factor(comparison)
-        for group in tested(comparison):
-            found[group] = mantel_haenszel(strata.cells.by_stratum(group), reference, allowance)
+        reference = strata.cells.by_stratum(comparison.reference)
+        for group in comparison.tested:
+            tests[group] = mantel_haenszel(strata.cells.by_stratum(group), reference, comparison.bonferroni_factor)
     return {
-        "odds_ratio": [own.odds_ratio for own in found],
-        "odds_ratio_low": [own.interval[0] if own.interval else None for own in found],
-        "odds_ratio_high": [own.interval[1] if own.interval else None for own in found],
-        "controlled_p_value": [own.p_value for own in found],
-        "controlled_rows": [own.rows for own in found],
+        "odds_ratio": [test.odds_ratio for test in tests],
+        "odds_ratio_low": [test.interval[0] if test.interval else None for test in tests],
+        "odds_ratio_high": [test.interval[1] if test.interval else None for test in tests],
+        "controlled_p_value": [test.p_value for test in tests],
+        "controlled_rows": [test.rows for test in tests],
     }
 
 
 def scored(outcomes: Outcomes, scoring: ScoreSummary) -> Figures:
-    """Unless a reference is named, it is the group with the highest scoring rate."""
-    sums, counts = scoring.cells.by_group(len(outcomes.groups)), np.zeros_like(outcomes.counts)
-    moments = np.column_stack([sums[:, :2].sum(axis=1), sums[:, 2:]])
-    counts[:, YES, UNKNOWN], counts[:, NO, UNKNOWN] = sums[:, 0], sums[:, 1]
-    counts[:, UNKNOWN, UNKNOWN] = outcomes.counts.sum(axis=(1, 2)) - moments[:, 0]
+    """Return each group's figures of the score. Unless a reference is named, it is the highest scoring rate."""
+    moments = scoring.moments(len(outcomes.groups))
+    counts = scoring.as_counts(metrics.rows_by_group(outcomes.counts))
     comparison = GroupComparison(outcomes.groups, counts, outcomes.scope)
-    apart: list[float | None] = [None] * len(sums)
+    differences: list[float | None] = [None] * len(outcomes.groups)
     if comparison.reference is not None:
         for group in comparison.compared:
-            apart[group] = standardized_difference(moments[group], moments[comparison.reference])
+            differences[group] = standardized_difference(moments[group], moments[comparison.reference])
     return {
         "mean_score": [float(scoring.median + total / rows) if rows else None for rows, total, _ in moments],
-        "smd": apart,
+        "smd": differences,
         "scoring_rate": comparison.rates,
         "scoring_ratio": comparison.ratios,
     }
 
 
 def ranked(outcomes: Outcomes) -> Figures:
-    lacking = metrics.unlabelled_sides(outcomes.counts).any(axis=1)
-    found = [None if one_sided else outcomes.ranking(g) for g, one_sided in enumerate(np.asarray(lacking))]
-    return {"auc": [own.auc if own else None for own in found], "ks": [own.ks if own else None for own in found]}
+    """Return each group's AUC and KS. A group whose labels are one-sided has neither."""
+    is_one_sided = metrics.one_sided_groups(outcomes.counts)
+    rankings = [None if is_one_sided[group] else outcomes.ranking(group) for group in range(len(outcomes.groups))]
+    return {
+        "auc": [ranking.auc if ranking else None for ranking in rankings],
+        "ks": [ranking.ks if ranking else None for ranking in rankings],
+    }
 
 
 def overall_ranking(outcomes: Outcomes) -> Ranking | None:
-    """None where the refused, or the selected, have no labels."""
-    return None if metrics.one_sided(outcomes.counts) else outcomes.ranking()
+    """Return the ranking of all rows, or None where the refused or the selected have no labels."""
+    return None if metrics.has_one_sided_labels(outcomes.counts) else outcomes.ranking()

@@ -1,4 +1,4 @@
-"""Limits that a set of decisions must pass. What is undefined passes none."""
+"""Gates: limits that a set of decisions must pass. A figure with nothing behind it passes none."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -7,13 +7,14 @@ import numpy as np
 
 from fairsql._audit import metrics
 from fairsql._audit.comparison import GroupComparison
-from fairsql._audit.notes import undecided_text
+from fairsql._audit.notes import threshold_advice, undecided_text
 from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.statistics import Interval, wilson
 from fairsql._model import options as declare
 from fairsql._model.arrays import UNKNOWN
 
-_NAMES = {
+# The figure that each option limits.
+_FIGURE_NAMES = {
     "max_gap": "parity gap",
     "min_impact_ratio": "impact ratio",
     "min_accuracy": "accuracy",
@@ -32,7 +33,7 @@ class Gates(declare.Options):
 
     @property
     def limits(self) -> dict[str, float]:
-        return {name: limit for name, limit in self.given.items() if name in _NAMES}
+        return {option: limit for option, limit in self.given.items() if option in _FIGURE_NAMES}
 
 
 @dataclass(frozen=True)
@@ -49,59 +50,114 @@ def failures(
     where: str = "",
     exact: Collection[str] = ("max_unscored",),
 ) -> list[str]:
-    """Sentences on each limit that is not passed. The `exact` limits go by the figure, whatever the `gate`."""
-    comparison, found = outcomes.comparison, []
-    for name, limit in limits.items():
-        subject, option = f"The {_NAMES[name]}{where}", f"{name}={limit}"
-        figure, interval = _figure(name, comparison)
-        if figure is None or interval is None:
-            found.append(f"{subject} is undefined, so it cannot pass {option}. {_why_undefined(name, comparison)}")
-            continue
-        upper = name.startswith("max")
-        judged = figure if gate == "point" or name in exact else interval[0 if upper else 1]
-        # 0.4 - 0.3 is a hair over 0.1 in floating point.
-        if round(judged - limit if upper else limit - judged, 12) > 0:
-            said = f"{subject} is {figure:.4g}, {'over' if upper else 'under'} {option}"
-            found.append(f"{said} (95% interval {interval[0]:.3f} to {interval[1]:.3f}){_extremes(name, comparison)}.")
-    return [*found, *_uncovered(comparison, limits, where)]
+    """Return a sentence for each limit that is not passed.
+
+    `where` is a phrase that names the slice. The limits in `exact` are judged by the figure, whatever the `gate`.
+    """
+    problems = []
+    for option, limit in limits.items():
+        by_interval = gate == "interval" and option not in exact
+        problem = _failure(outcomes.comparison, option, limit, by_interval=by_interval)
+        if option in _BETWEEN_GROUPS:
+            problem = _failure_of_median(outcomes, option, limit, problem, by_interval=by_interval)
+        if problem:
+            problems.append(f"The {_FIGURE_NAMES[option]}{where} {problem}")
+    return [*problems, *_undecided_groups(outcomes.comparison, limits, where)]
 
 
-def _figure(name: str, comparison: GroupComparison) -> tuple[float | None, Interval | None]:
-    counts = comparison.counts
-    if name == "max_gap":
+def _failure(comparison: GroupComparison, option: str, limit: float, *, by_interval: bool) -> str | None:
+    """Return what is wrong with the figure, as a sentence without its subject, or None if it passes."""
+    figure, interval = _figure(option, comparison)
+    if figure is None or interval is None:
+        return f"is undefined, so it cannot pass {option}={limit}. {_why_undefined(option, comparison)}"
+    low, high = interval
+    is_maximum = option.startswith("max")
+    most_lenient = low if is_maximum else high
+    judged = most_lenient if by_interval else figure
+    excess = judged - limit if is_maximum else limit - judged
+    if round(excess, 12) <= 0:  # rounded, because 0.4 - 0.3 is a hair over 0.1 in floating point
+        return None
+    return (
+        f"is {figure:.4g}, {'over' if is_maximum else 'under'} {option}={limit} "
+        f"(95% interval {low:.3f} to {high:.3f}){_extreme_groups(option, comparison)}."
+    )
+
+
+def _failure_of_median(
+    outcomes: Outcomes, option: str, limit: float, problem: str | None, *, by_interval: bool
+) -> str | None:
+    """Add to `problem` the ways to fail where the median score stands in for a decision.
+
+    Rows at the median could as well count as selected, so the limit must hold both ways. And a median that has every
+    row on one side gives a gap of 0 whatever the scores are.
+    """
+    scoring = outcomes.scoring
+    comparison = outcomes.comparison
+    if not (scoring and scoring.decides) or comparison.gap is None:
+        return problem
+    rate = metrics.overall(comparison.among(comparison.selection))
+    is_one_sided = rate in (0, 1)
+    if problem and not is_one_sided:
+        return problem
+
+    reasons = []
+    if is_one_sided:
+        reasons.append(f"{'Every' if rate else 'No'} {scoring.name} is {scoring.side} of {scoring.median:.6g}.")
+    with_ties = comparison.with_ties
+    if with_ties and any(with_ties.rates):
+        problem_with_ties = _failure(with_ties, option, limit, by_interval=by_interval)
+        if problem_with_ties:
+            reasons.append(f"If rows tied at the median count as selected, it {problem_with_ties}")
+    if not reasons:
+        return None
+    return " ".join([f"at the median cannot pass {option}={limit}.", *reasons, threshold_advice(scoring)])
+
+
+def _figure(option: str, comparison: GroupComparison) -> tuple[float | None, Interval | None]:
+    """Return the figure that the option limits, and its interval."""
+    if option == "max_gap":
         return comparison.gap, comparison.gap_interval
-    if name == "min_impact_ratio":
+    if option == "min_impact_ratio":
         return comparison.ratio, comparison.ratio_interval
-    part, whole = metrics.agreement(counts) if name == "min_accuracy" else (counts[:, UNKNOWN].sum(), counts.sum())
-    low, high = wilson((np.array(part), np.array(whole)))
-    return metrics.ratio(part, whole), (float(low), float(high))
+    if option == "min_accuracy":
+        numerator, denominator = metrics.agreement(comparison.counts)
+    else:
+        numerator = comparison.counts[:, UNKNOWN].sum()
+        denominator = comparison.counts.sum()
+    low, high = wilson((np.array(numerator), np.array(denominator)))
+    return metrics.ratio(numerator, denominator), (float(low), float(high))
 
 
-def _why_undefined(name: str, comparison: GroupComparison) -> str:
+def _why_undefined(option: str, comparison: GroupComparison) -> str:
     if not comparison.counts.any():
         return "There are no rows."
-    if name == "min_accuracy":
+    if option == "min_accuracy":
         return "It needs labels, of both the selected and the refused."
     if len(comparison.compared) < 2:
         return "Fewer than two groups have a decision" + (" and are compared." if any(comparison.set_aside) else ".")
     return "Nobody in the reference group is selected." if comparison.named else "Nobody is selected."
 
 
-def _extremes(name: str, comparison: GroupComparison) -> str:
-    if name not in _BETWEEN_GROUPS:
+def _extreme_groups(option: str, comparison: GroupComparison) -> str:
+    """Return a clause that names the two groups whose rates make the gap or the ratio."""
+    if option not in _BETWEEN_GROUPS:
         return ""
-    ranked = sorted(comparison.compared, key=lambda group: comparison.rates[group] or 0)
-    top = ranked[-1] if name == "max_gap" or comparison.reference is None else comparison.reference
-    high, low = (f"{comparison.groups.show(g)!r} is selected at {comparison.rates[g]:.4g}" for g in (top, ranked[0]))
-    return f": {high} and {low}"
+
+    def describe(group: int) -> str:
+        return f"{comparison.groups.show(group)!r} is selected at {comparison.rates[group]:.4g}"
+
+    by_rate = sorted(comparison.compared, key=lambda group: comparison.rates[group] or 0)
+    top = by_rate[-1] if option == "max_gap" or comparison.reference is None else comparison.reference
+    return f": {describe(top)} and {describe(by_rate[0])}"
 
 
-def _uncovered(comparison: GroupComparison, limits: Mapping[str, float], where: str) -> Iterator[str]:
-    options = [f"{name}={limits[name]}" for name in _BETWEEN_GROUPS if name in limits]
-    # Rows whose group is not known are no group of people, so a limit on unscored rows may speak for them.
-    groups = [
-        g for g in comparison.undecided if not ("max_unscored" in limits and None in comparison.groups.members[g])
-    ]
+def _undecided_groups(comparison: GroupComparison, limits: Mapping[str, float], where: str) -> Iterator[str]:
+    """Fail the limits between groups if a group has too few decisions for them to cover it."""
+    options = [f"{option}={limits[option]}" for option in _BETWEEN_GROUPS if option in limits]
+    groups = comparison.undecided
+    if "max_unscored" in limits:
+        # Rows whose group is not known are not a group of people, so a limit on unscored rows is enough for them.
+        groups = [group for group in groups if None not in comparison.groups.members[group]]
     if options and groups:
-        said = undecided_text(comparison.groups, comparison.counts, groups)
-        yield f"A group{where} is left out, so the groups cannot pass {' or '.join(options)}. {said}"
+        reason = undecided_text(comparison.groups, comparison.counts, groups)
+        yield f"A group{where} is left out, so the groups cannot pass {' or '.join(options)}. {reason}"

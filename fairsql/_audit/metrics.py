@@ -1,4 +1,8 @@
-"""Accuracy and fairness from counts by group, decision and label. What is undefined is None."""
+"""Accuracy and fairness figures. A figure that is undefined is None.
+
+`counts` is always an array of weighted rows by group, decision and label. The last two axes are indexed by NO, YES and
+UNKNOWN, so `:UNKNOWN` takes the rows that have a decision, or a label. Equation numbers are those of Kamishima et al.
+"""
 
 import math
 
@@ -6,119 +10,147 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairsql._model.arrays import NO, UNKNOWN, YES, Floats
+from fairsql._roles.groups import is_small
 
-_STRAY_ROWS, _STRAY_SHARE = 30, 0.1
+GROUP_AXIS = 0
+DECISION_AXIS = 1
+LABEL_AXIS = 2
 
-
-# A rate for each group, as its numerators and denominators.
+# A rate for each group, as its numerators and its denominators.
 Shares = tuple[Floats, Floats]
 
 
+def rows_by_group(counts: Floats) -> Floats:
+    return np.asarray(counts.sum(axis=(DECISION_AXIS, LABEL_AXIS)))
+
+
 def selection(counts: Floats) -> Shares:
-    return counts[:, YES].sum(axis=1), counts[:, :UNKNOWN].sum(axis=(1, 2))
+    """Return each group's selected rows, and its rows that have a decision."""
+    by_decision = counts.sum(axis=LABEL_AXIS)
+    return by_decision[:, YES], by_decision[:, NO] + by_decision[:, YES]
 
 
-def unlabelled_sides(counts: Floats) -> NDArray[np.bool_]:
-    """By group and decision: it has rows and none has a label, although others have."""
-    labelled = counts[:, :UNKNOWN, :UNKNOWN].sum(axis=2)
-    return np.asarray((counts[:, :UNKNOWN, UNKNOWN] > 0) & (labelled == 0) & labelled.any(axis=1, keepdims=True))
+def decisions_without_labels(counts: Floats) -> NDArray[np.bool_]:
+    """Return, by group and decision, whether none of those rows has a label while some with the other decision do."""
+    has_labelled = counts[:, :UNKNOWN, :UNKNOWN].sum(axis=LABEL_AXIS) > 0
+    has_unlabelled = counts[:, :UNKNOWN, UNKNOWN] > 0
+    group_has_labelled = has_labelled.any(axis=DECISION_AXIS, keepdims=True)
+    return np.asarray(has_unlabelled & ~has_labelled & group_has_labelled)
 
 
-def one_sided(counts: Floats) -> bool:
-    """Whether the refused, or the selected, have no labels: overall, or in a group that is more than stray rows."""
-    in_groups = unlabelled_sides(counts)[beyond_strays(counts.sum(axis=(1, 2)))]
-    return bool(in_groups.any() or unlabelled_sides(counts.sum(axis=0, keepdims=True)).any())
+def one_sided_groups(counts: Floats) -> NDArray[np.bool_]:
+    """Return, for each group, whether only its selected rows, or only its refused ones, have labels."""
+    return np.asarray(decisions_without_labels(counts).any(axis=DECISION_AXIS))
+
+
+def has_one_sided_labels(counts: Floats) -> bool:
+    """Whether labels are one-sided in the whole table, or in any group that is not small."""
+    in_groups = one_sided_groups(counts) & ~is_small(rows_by_group(counts))
+    in_whole_table = one_sided_groups(counts.sum(axis=GROUP_AXIS, keepdims=True))
+    return bool(in_groups.any() or in_whole_table.any())
 
 
 def shares(counts: Floats) -> dict[str, Shares]:
-    """Rows with no decision are in no rate, and rows with no label only in the selection rate.
+    """Return each rate of `Audit.groups`, by its name.
 
-    Where only the selected have labels, the true-positive rate would be 1 whatever the truth, so it is undefined.
+    Rows with no decision are in no rate, and rows with no label are only in the selection rate. Where only the selected
+    have labels, the true-positive rate would be 1 whatever the truth, so the error rates are left undefined.
     """
     labelled = counts[:, :UNKNOWN, :UNKNOWN]
-    judged = labelled * np.logical_not(unlabelled_sides(counts).any(axis=1))[:, None, None]
+    usable = labelled * ~one_sided_groups(counts)[:, None, None]
+    true_positives = usable[:, YES, YES]
+    false_positives = usable[:, YES, NO]
+    true_negatives = usable[:, NO, NO]
+    false_negatives = usable[:, NO, YES]
     return {
         "selection_rate": selection(counts),
-        "true_positive_rate": (judged[:, YES, YES], judged[:, :, YES].sum(axis=1)),
-        "false_positive_rate": (judged[:, YES, NO], judged[:, :, NO].sum(axis=1)),
-        "precision": (labelled[:, YES, YES], labelled[:, YES].sum(axis=1)),
-        "accuracy": (judged[:, NO, NO] + judged[:, YES, YES], judged.sum(axis=(1, 2))),
+        "true_positive_rate": (true_positives, true_positives + false_negatives),
+        "false_positive_rate": (false_positives, false_positives + true_negatives),
+        "precision": (labelled[:, YES, YES], labelled[:, YES, YES] + labelled[:, YES, NO]),
+        "accuracy": (true_positives + true_negatives, rows_by_group(usable)),
     }
 
 
 def agreement(counts: Floats) -> tuple[float, float]:
-    """The part and the whole of the overall accuracy, (8). Both are 0 where it cannot be known."""
-    judged = counts[:, :UNKNOWN, :UNKNOWN].sum(axis=0)
-    return (0.0, 0.0) if one_sided(counts) else (float(judged.trace()), float(judged.sum()))
+    """Return the numerator and denominator of the overall accuracy (equation 8). Both are 0 if it cannot be known."""
+    if has_one_sided_labels(counts):
+        return 0.0, 0.0
+    confusion_matrix = counts[:, :UNKNOWN, :UNKNOWN].sum(axis=GROUP_AXIS)
+    return float(confusion_matrix.trace()), float(confusion_matrix.sum())
 
 
-def ratio(part: float, whole: float) -> float | None:
-    return float(part / whole) if whole else None
+def ratio(numerator: float, denominator: float) -> float | None:
+    return float(numerator / denominator) if denominator else None
 
 
 def overall(share: Shares) -> float | None:
-    return ratio(share[0].sum(), share[1].sum())
+    """Return the rate of all groups together."""
+    numerators, denominators = share
+    return ratio(numerators.sum(), denominators.sum())
 
 
 def by_group(share: Shares) -> list[float | None]:
-    return [ratio(part, whole) for part, whole in zip(*share, strict=True)]
+    return [ratio(numerator, denominator) for numerator, denominator in zip(*share, strict=True)]
 
 
-def compared(share: Shares, among: Floats) -> Shares:
-    """The share for the groups that have any decision. `among` is their decided weight."""
-    return share[0][among > 0], share[1][among > 0]
+def compared(share: Shares, decided: Floats) -> Shares:
+    """Return the share without the groups that have no `decided` rows."""
+    numerators, denominators = share
+    return numerators[decided > 0], denominators[decided > 0]
 
 
 def gap(share: Shares) -> float | None:
-    """The highest rate less the lowest. One undefined rate leaves it undefined."""
-    parts, wholes = share
-    return float(np.ptp(parts / wholes)) if len(wholes) > 1 and wholes.all() else None
-
-
-def impact_ratio(selection: Shares) -> float | None:
-    rates = selection[0] / selection[1]
-    return ratio(rates.min(), rates.max()) if len(rates) > 1 else None
+    """Return the highest rate less the lowest. It is undefined if any group's rate is."""
+    numerators, denominators = share
+    if len(denominators) < 2 or not denominators.all():
+        return None
+    return float(np.ptp(numerators / denominators))
 
 
 def discrimination_score(selection: Shares, privileged: int | None) -> float | None:
-    """(9)"""
-    parts, wholes = selection
-    if privileged is None or len(wholes) != 2 or not wholes.all():
-        return None
-    return float((parts / wholes)[privileged] - (parts / wholes)[1 - privileged])
-
-
-def _joint(selection: Shares) -> Floats:
+    """Return the privileged group's selection rate less the other group's (equation 9)."""
     selected, decided = selection
-    return np.asarray(np.stack([decided - selected, selected], axis=1) / decided.sum())
+    if privileged is None or len(decided) != 2 or not decided.all():
+        return None
+    rates = selected / decided
+    return float(rates[privileged] - rates[1 - privileged])
 
 
 def npi(selection: Shares) -> float | None:
-    """(10): the mutual information of decision and group, over the root of their entropies' product."""
-    if not selection[1].any():
+    """Return the normalised prejudice index (equation 10).
+
+    It is the mutual information of decision and group, over the square root of the product of their entropies.
+    """
+    _, decided = selection
+    if not decided.any():
         return None
-    joint = _joint(selection)
-    groups, decisions = joint.sum(axis=1), joint.sum(axis=0)
-    if min(np.count_nonzero(groups), np.count_nonzero(decisions)) < 2:
+    joint, group_shares, decision_shares = _joint_distribution(selection)
+    if np.count_nonzero(group_shares) < 2 or not decision_shares.all():
         return 0.0
+    independent = np.outer(group_shares, decision_shares)
     seen = joint > 0
-    information = (joint[seen] * np.log(joint[seen] / np.outer(groups, decisions)[seen])).sum()
-    return max(float(information), 0.0) / math.sqrt(_entropy(groups) * _entropy(decisions))
-
-
-def _entropy(shares: Floats) -> float:
-    return float(-(shares[shares > 0] * np.log(shares[shares > 0])).sum())
+    information = float((joint[seen] * np.log(joint[seen] / independent[seen])).sum())
+    return max(information, 0.0) / math.sqrt(_entropy(group_shares) * _entropy(decision_shares))
 
 
 def eta(selection: Shares) -> float | None:
-    """The smallest η at which the decisions are η-neutral (II-E3)."""
-    if len(selection[1]) < 2:
+    """Return the smallest η at which the decisions are η-neutral (section II-E3)."""
+    _, decided = selection
+    if len(decided) < 2:
         return None
-    joint = _joint(selection)
-    expected = np.outer(joint.sum(axis=1), joint.sum(axis=0))
-    return max(float((joint[expected > 0] / expected[expected > 0]).max()) - 1, 0.0)
+    joint, group_shares, decision_shares = _joint_distribution(selection)
+    independent = np.outer(group_shares, decision_shares)
+    possible = independent > 0
+    return max(float((joint[possible] / independent[possible]).max()) - 1, 0.0)
 
 
-def beyond_strays(rows: Floats) -> NDArray[np.bool_]:
-    """The groups that are more than a few stray rows."""
-    return np.asarray((rows > 0) & (rows >= min(_STRAY_ROWS, _STRAY_SHARE * rows.sum())))
+def _joint_distribution(selection: Shares) -> tuple[Floats, Floats, Floats]:
+    """Return the shares of the decided rows by group and decision, by group alone, and by decision alone."""
+    selected, decided = selection
+    joint = np.column_stack([decided - selected, selected]) / decided.sum()
+    return joint, joint.sum(axis=DECISION_AXIS), joint.sum(axis=GROUP_AXIS)
+
+
+def _entropy(distribution: Floats) -> float:
+    positive = distribution[distribution > 0]
+    return float(-(positive * np.log(positive)).sum())

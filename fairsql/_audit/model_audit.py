@@ -1,16 +1,17 @@
-"""Count a model's own decisions against labels."""
+"""Audit a model's own decisions."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairsql._audit.columns import AuditColumns, privileged_in, weighting
+from fairsql._audit import metrics
 from fairsql._audit.favorable import FavorableValues
 from fairsql._audit.options import GroupOptions
-from fairsql._audit.outcomes import Outcomes
-from fairsql._audit.ranking import margin_beside, rankings
-from fairsql._counting.crosstab import Crosstab, crosstab, weight_column
-from fairsql._model.arrays import UNKNOWN, YES, Floats
+from fairsql._audit.outcomes import CountedDecisions, Outcomes
+from fairsql._audit.pipeline import AuditColumns, privileged_in, weight_note
+from fairsql._audit.ranking import Rankings, rank_groups
+from fairsql._counting.crosstab import Crosstab, weight_column
+from fairsql._model.arrays import UNKNOWN, Floats
 from fairsql._model.columns import Column, Value, key_of
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted
@@ -19,8 +20,8 @@ from fairsql._model.options import Names
 from fairsql._model.roles import Groups, Target
 from fairsql._roles import vocabulary
 from fairsql._roles.inference import shown
-from fairsql._scores.histogram import Margins
-from fairsql._scoring.query import decisions
+from fairsql._scores.histogram import Histogram
+from fairsql._scoring import query as scoring
 from fairsql._tables.source import Source
 
 FITTED_ROWS = Note(
@@ -30,12 +31,12 @@ OTHER_ROWS = Note("other_rows", "Judging by their counts, these are not the fitt
 
 
 @dataclass(frozen=True)
-class Known:
-    """What has been counted on the whole table already. An audit by the model's own groups takes what fits."""
+class EarlierCounts:
+    """What a report has counted already, which its audit can use in place of reading the table again."""
 
     counted: Crosstab
     decision: Column
-    margins: Margins | None  # of every decided row, by the model's groups
+    margins: list[Histogram] | None  # of all decided rows, for each of the model's groups
 
 
 def audit_model(
@@ -43,107 +44,147 @@ def audit_model(
     fitted: Fitted,
     sensitive: Names | None = None,
     options: GroupOptions | None = None,
-    known: Known | None = None,
+    earlier: EarlierCounts | None = None,
 ) -> Outcomes:
-    rule, target = fitted.rule, fitted.target
+    rule = fitted.rule
     names = rule.groups.names if sensitive is None else sensitive
-    layout = AuditColumns.of(source, names, options or GroupOptions(), rule.groups.columns)
+    columns = AuditColumns.of(source, names, options or GroupOptions(), rule.groups.columns)
     label = label_in(source, fitted)
     weight, notes = model_weight(source, fitted)
-    if target and not label:
-        notes.insert(0, Note("unlabelled", f"There is no label in {target.column.name}, so no figure uses labels."))
+    if fitted.target and not label:
+        text = f"There is no label in {fitted.target.column.name}, so no figure uses labels."
+        notes.insert(0, Note("unlabelled", text))
 
-    keys = [*layout.keys, *filter(None, [label])]
-    # The table may hold a sensitive column in another type than the model does, and then names its groups otherwise.
-    if known and all(key in known.counted.cells for key in keys):
-        counted, decision, margins = known.counted, known.decision, known.margins
+    keys = [*columns.keys, *filter(None, [label])]
+    # The earlier counts lack a key if the table holds a sensitive column in another type than the model does.
+    if earlier and all(key in earlier.counted.cells for key in keys):
+        counted = earlier.counted
+        counted.require_rows()
+        decision = earlier.decision
+        margins = earlier.margins
     else:
-        scored, decision = decisions(layout.source, fitted, [*keys, *filter(None, [weight])])
-        counted, margins = crosstab(scored, [*keys, decision], weight), None
-    counted.require_rows()
-    decided, labels = (
-        FavorableValues.of_boolean(decision),
-        labels_in(counted, label, target) if label and target else None,
-    )
-    judged = labels.answers(counted) if labels else counted.answers(None, None)
-    found = layout.outcomes(counted, decided.answers(counted), judged)
-    groups, ranked = found.groups, {}
-    if margins:
-        numbers = np.zeros(len(rule.groups) + 1, dtype=np.int64)  # the last takes the groups that the model lacks
-        numbers[counted.numbers_in(rule.groups)] = counted.numbers_in(groups)
-        found = replace(found, margins=replace(margins, group=numbers[margins.group]))
-    elif labels and found.counts[:, :UNKNOWN, :UNKNOWN].any():
-        ranked = rankings(counted, groups, found.by, margin_beside(decision), labels, decided, points=not rule.score)
-    same_groups = [(c.name.lower(), c.bands) for c in groups.columns] == [
-        (c.name.lower(), c.bands) for c in rule.groups.columns
-    ]
-    basis = FITTED_ROWS if _has_fitted_totals(fitted, found.counts, same_groups, labelled=bool(label)) else OTHER_ROWS
+        scored, decision = scoring.decisions(columns.source, fitted, [*keys, *filter(None, [weight])])
+        counted = columns.count(scored, [label, decision], weight)
+        margins = None
+
+    labels = labels_in(counted, label, fitted.target) if label and fitted.target else None
+    decisions = model_decisions(fitted, counted, decision, labels)
+    if margins is None:
+        outcomes = columns.outcomes(decisions)
+    else:
+        outcomes = columns.outcomes(replace(decisions, score=None))
+        outcomes = replace(outcomes, rankings=_rank_margins(margins, rule.groups, outcomes.groups))
+
+    same_groups = _definition(outcomes.groups) == _definition(rule.groups)
+    are_fitted_rows = _has_fitted_totals(fitted, outcomes.counts, same_groups=same_groups, has_label=bool(label))
+    if same_groups:
+        privileged = _stored_privileged(fitted, outcomes.groups)
+    else:
+        privileged = privileged_in(outcomes, None, counted.unit)
     return replace(
-        found,
-        privileged=_stored_privileged(fitted, groups) if same_groups else privileged_in(found, None, counted.unit),
+        outcomes,
+        privileged=privileged,
         title=f"{fitted.settings.method} model {rule.id} on {source.name}",
-        notes=(direction(fitted), basis, *notes, *found.notes),
-        rankings=ranked,
+        notes=(direction(fitted), FITTED_ROWS if are_fitted_rows else OTHER_ROWS, *notes, *outcomes.notes),
     )
+
+
+def model_decisions(
+    fitted: Fitted, counted: Crosstab, decision: Column, labels: FavorableValues | None
+) -> CountedDecisions:
+    """Describe a counted table that the model has scored. Its margin is the score that is ranked."""
+    selected = FavorableValues.of_boolean(decision)
+    return CountedDecisions(counted, selected, labels, margin_column(decision), score_is_points=not fitted.rule.score)
+
+
+def margin_column(decision: Column) -> Column:
+    """Return the margin column that goes with this decision column."""
+    return Column(decision.name.removesuffix("decision") + "margin", "number")
 
 
 def direction(fitted: Fitted) -> Note:
-    rule, target, said = fitted.rule, fitted.target, "Selected: the model's decision is true"
+    """Return the note that says what counts as selected, and as favorable."""
+    rule = fitted.rule
+    text = "Selected: the model's decision is true"
     if rule.score:
-        said += f", as it is for a {'low' if rule.lower_is_better else 'high'} {rule.score.name}"
-    if target:
-        said += f". Favorable: {target.column.name} = {target.column.show(target.favorable)}"
-    return Note("direction", f"{said}.")
-
-
-def label_in(source: Source, fitted: Fitted) -> Column | None:
-    """The model's label column, unless the table lacks it or it is a bare NULL."""
-    found = source.find(fitted.target.column.name) if fitted.target else None
-    return source.usable(found.name, "the audit") if found and found.kind != "null" else None
-
-
-def _has_fitted_totals(fitted: Fitted, counts: Floats, same_groups: bool, *, labelled: bool) -> bool:
-    """Whether as many rows are decided and selected as when the cutoffs were set."""
-    used = counts[:, :UNKNOWN, : UNKNOWN if labelled and fitted.unlabelled and fitted.labelled_only else None]
-    now = np.stack([used.sum(axis=(1, 2)), used[:, YES].sum(axis=1)], axis=1)
-    if not fitted.groups:
-        return bool(now[:, 0].sum() == fitted.rows and abs(now[:, 1].sum() / fitted.rows - fitted.rate) < 0.001)
-    then = np.array([(fit.rows, fit.selected) for fit in fitted.groups])
-    if same_groups:
-        now, then = now[now[:, 0] > 0], then[then[:, 0] > 0]
-    else:
-        now, then = now.sum(axis=0), then.sum(axis=0)
-    return now.shape == then.shape and np.allclose(now, then, rtol=1e-12)
+        text += f", as it is for a {'low' if rule.lower_is_better else 'high'} {rule.score.name}"
+    if target := fitted.target:
+        text += f". Favorable: {target.column.name} = {target.column.show(target.favorable)}"
+    return Note("direction", f"{text}.")
 
 
 def model_weight(source: Source, fitted: Fitted) -> tuple[Column | None, list[Note]]:
-    """The model's weight column, if the table has it, and a note that says which."""
+    """Return the model's weight column if the table has it, and a note on whether rows are weighted."""
     name = fitted.settings.weight
     if name is None:
         return None, []
     if not source.find(name):
         return None, [Note("weight", f"There is no column {name}, so rows count once.")]
-    return weight_column(source, name), [weighting(name)]
+    return weight_column(source, name), [weight_note(name)]
 
 
-def _stored_privileged(fitted: Fitted, groups: Groups) -> int | None:
-    if fitted.privileged is None or len(groups) != 2:
+def label_in(source: Source, fitted: Fitted) -> Column | None:
+    """Return the model's label column, unless the table lacks it or has a bare NULL there."""
+    column = source.find(fitted.target.column.name) if fitted.target else None
+    if column is None or column.kind == "null":
         return None
-    wanted = [*map(key_of, fitted.rule.groups.members[fitted.privileged])]
-    return next((g for g, member in enumerate(groups.members) if [*map(key_of, member)] == wanted), None)
+    return source.usable(column.name, "the audit")
 
 
 def labels_in(counted: Crosstab, label: Column, target: Target) -> FavorableValues:
-    """The table's spellings of the model's labels. Any label that the model lacks is an error."""
-    found, known = counted.values(label), [target.unfavorable, target.favorable]
-    places = [vocabulary.matching(target.column.native(value), label, found) for value in known]
-    if strange := [value for i, value in enumerate(found) if i not in places]:
+    """Return the model's labels as the table spells them. Any other label is an error."""
+    values = counted.values(label)
+    unfavorable_index = vocabulary.matching(target.column.native(target.unfavorable), label, values)
+    favorable_index = vocabulary.matching(target.column.native(target.favorable), label, values)
+    if others := [value for i, value in enumerate(values) if i not in (unfavorable_index, favorable_index)]:
         raise FairSQLError(
-            f"{label.name!r} holds {shown(label, strange)}, but the model's labels are "
-            f"{shown(target.column, known)}. Spell them alike in a view, or drop the column."
+            f"{label.name!r} holds {shown(label, others)}, but the model's labels are "
+            f"{shown(target.column, [target.unfavorable, target.favorable])}. "
+            "Spell them alike in a view, or drop the column."
         )
-    return FavorableValues.among(label, found, [] if places[1] is None else [found[places[1]]])
+    return FavorableValues.among(label, values, [] if favorable_index is None else [values[favorable_index]])
 
 
 def favorable_in(counted: Crosstab, label: Column, target: Target) -> Value:
+    """Return the favorable label as the table spells it, or None if no row has it."""
     return next(iter(labels_in(counted, label, target).yes), None)
+
+
+def _rank_margins(margins: list[Histogram], model_groups: Groups, table_groups: Groups) -> Rankings:
+    """Rank the histograms of the model's groups, under the table's spelling of each group."""
+    spelling = {_member_key(member): member for member in table_groups.members}
+    members = tuple(spelling.get(_member_key(member), member) for member in model_groups.members)
+    return rank_groups(Groups(table_groups.columns, members), margins)
+
+
+def _member_key(member: tuple[Value, ...]) -> tuple[Value, ...]:
+    return tuple(map(key_of, member))
+
+
+def _definition(groups: Groups) -> list[tuple[str, tuple[float, ...]]]:
+    """Return what makes the groups, which is their columns' names and bands."""
+    return [(column.name.lower(), column.bands) for column in groups.columns]
+
+
+def _stored_privileged(fitted: Fitted, groups: Groups) -> int | None:
+    """Return the index of the model's privileged group among the table's two groups."""
+    if fitted.privileged is None or len(groups) != 2:
+        return None
+    wanted = _member_key(fitted.rule.groups.members[fitted.privileged])
+    return next((group for group, member in enumerate(groups.members) if _member_key(member) == wanted), None)
+
+
+def _has_fitted_totals(fitted: Fitted, counts: Floats, *, same_groups: bool, has_label: bool) -> bool:
+    """Whether as many rows are decided, and as many selected, as when the cutoffs were set."""
+    if has_label and fitted.unlabelled and fitted.labelled_only:
+        counts = counts[:, :, :UNKNOWN]
+    selected, decided = metrics.selection(counts)
+    if not fitted.groups:
+        return bool(decided.sum() == fitted.rows and abs(selected.sum() / fitted.rows - fitted.rate) < 0.001)
+    if same_groups:
+        now = np.column_stack([decided, selected])[decided > 0]
+        at_fit = np.array([(fit.rows, fit.selected) for fit in fitted.groups if fit.rows > 0])
+    else:
+        now = np.array([decided.sum(), selected.sum()])
+        at_fit = np.sum([(fit.rows, fit.selected) for fit in fitted.groups], axis=0)
+    return now.shape == at_fit.shape and np.allclose(now, at_fit, rtol=1e-12)

@@ -1,48 +1,178 @@
-"""All that an audit's reader must know to take its figures for what they are."""
+"""The notes that tell an audit's reader which rows its figures cover, and why a figure is missing."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairsql._audit import figures, metrics
-from fairsql._audit.comparison import SMALL, UNKNOWN_VALUE, GroupComparison, Scope, bonferroni_factor
+from fairsql._audit import metrics
+from fairsql._audit.comparison import GroupComparison
 from fairsql._audit.outcomes import Outcomes
+from fairsql._audit.scores import ScoreSummary
 from fairsql._audit.statistics import ALPHA, FOUR_FIFTHS
 from fairsql._model.arrays import NO, UNKNOWN, YES, Floats
 from fairsql._model.errors import listing
-from fairsql._model.notes import Note
+from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups
+from fairsql._roles.groups import SMALL, UNKNOWN_VALUE, Scope
 
 _MANY_TESTS = 4
 _MOST_NAMED = 6
 _MUCH_RARER = 2 / 3
 _FEWEST_UNLABELLED = 10
+_DECISION_WORDS = {NO: "refused", YES: "selected"}
 
 
 def audit_notes(outcomes: Outcomes, marginals: Sequence[Outcomes], slices: Sequence[Outcomes]) -> list[Note]:
+    """Return all the notes of an audit, each once."""
     tables = [*marginals, outcomes]
-    found = [*outcomes.notes, *label_notes(outcomes.groups, outcomes.counts)]
-    found += [note for table in tables for note in group_notes(table.comparison, table.scope)]
-    found += [*_on_slices(outcomes, slices), *_on_tests(outcomes, tables, slices)]
-    return list(dict.fromkeys(found))
+    notes = [*outcomes.notes, *label_notes(outcomes.groups, outcomes.counts)]
+    for table in tables:
+        notes += group_notes(table.comparison, table.scope)
+        notes += tie_warnings(table)
+    notes += _slice_notes(outcomes, slices)
+    notes += _test_notes(outcomes, tables, slices)
+    return list(dict.fromkeys(notes))
 
 
-def _on_slices(outcomes: Outcomes, slices: Sequence[Outcomes]) -> Iterator[Note]:
+def group_notes(comparison: GroupComparison, scope: Scope) -> Iterator[Note]:
+    """Say which groups the gaps and ratios leave out, and which is the reference if one was named."""
+    groups = comparison.groups
+    columns = " / ".join(groups.names)
+    if comparison.undecided:
+        text = undecided_text(groups, comparison.counts, comparison.undecided)
+        yield Note("undecided", f"{text} The gaps and ratios leave those rows out.")
+
+    explanations = {
+        UNKNOWN_VALUE: "whose group is unknown",
+        SMALL: f"each under {100 * (scope.min_share or 0):g}% of the rows",
+    }
+    for reason, explanation in explanations.items():
+        if set_aside := [group for group, why in enumerate(comparison.set_aside) if why == reason]:
+            rows = comparison.counts[set_aside].sum()
+            names = _names(groups, set_aside)
+            yield Note(
+                "set_aside", f"Gaps and ratios by {columns} leave out {names} ({rows:,.0f} rows, {explanation})."
+            )
+
+    if not comparison.named:
+        return
+    if comparison.reference is None:
+        yield Note("reference", "The reference group has no decision here, so there are no ratios.")
+        return
+    reference = repr(groups.show(comparison.reference))
+    yield Note("against", f"Ratios by {columns} are against {reference}.")
+    if far_above := [group for group, ratio in enumerate(comparison.ratios) if (ratio or 0) * FOUR_FIFTHS > 1]:
+        yield Note(
+            "reference",
+            f"The reference {reference} is itself under four fifths of the rate of {_names(groups, far_above)}, "
+            "which no verdict shows.",
+        )
+
+
+def undecided_text(groups: Groups, counts: Floats, undecided: Sequence[int]) -> str:
+    """Return a sentence that says how many rows of these groups have no decision."""
+    phrases = [
+        f"{counts[group, UNKNOWN].sum():,.0f} of the {counts[group].sum():,.0f} rows of {groups.show(group)!r}"
+        for group in undecided[:_MOST_NAMED]
+    ]
+    if len(undecided) > _MOST_NAMED:
+        phrases.append(f"and most rows of {len(undecided) - _MOST_NAMED:,} more groups")
+    return f"There is no decision for {', '.join(phrases)}."
+
+
+def tie_warnings(outcomes: Outcomes) -> Iterator[Note]:
+    """Warn where rows tied at the median score make the groups' scoring rates look more alike than they are."""
+    scoring = outcomes.scoring
+    if not (scoring and scoring.has_ties):
+        return
+    rows = metrics.rows_by_group(outcomes.counts)
+    counts_with_ties = scoring.as_counts(rows, ties_selected=True)
+    comparison = GroupComparison(outcomes.groups, scoring.as_counts(rows), outcomes.scope, counts_with_ties)
+    if comparison.with_ties and comparison.ties_hide_gap:
+        yield warning(
+            "ties",
+            f"Ties at the median {scoring.name} of {scoring.median:.6g} hide a gap by "
+            f"{' / '.join(outcomes.groups.names)}. The scoring rates are {comparison.gap:.3f} apart, and with the tied "
+            f"rows counted in they are {comparison.with_ties.gap:.3f} apart, at a ratio of "
+            f"{comparison.with_ties.ratio or 0:.3f}. {threshold_advice(scoring)}",
+        )
+
+
+def threshold_advice(scoring: ScoreSummary) -> str:
+    condition = f"{scoring.name} {'<=' if scoring.negated else '>='} {scoring.median:.6g}"
+    return (
+        f"To audit a threshold, pass decision={scoring.name!r} and list the scores that pass in selected=, "
+        f"or make a decision column such as {condition} in a view."
+    )
+
+
+def label_notes(groups: Groups, counts: Floats) -> Iterator[Note]:
+    """Say how many decisions have no label, and where labels are missing mostly among the refused or the selected."""
+    rows = counts[:, :UNKNOWN].sum(axis=metrics.LABEL_AXIS)  # by group and decision
+    unlabelled = counts[:, :UNKNOWN, UNKNOWN]
+    if not 0 < unlabelled.sum() < rows.sum():
+        return
+    yield Note(
+        "labels",
+        f"{unlabelled.sum():,.0f} of {rows.sum():,.0f} decided rows have no label. They count in selection rates, "
+        "but not in accuracy, error rates or AUC.",
+    )
+    has_no_labels = metrics.decisions_without_labels(counts)
+    for decision, word in _DECISION_WORDS.items():
+        if has_no_labels[:, decision].any():
+            names = _names(groups, np.flatnonzero(has_no_labels[:, decision]).tolist())
+            yield Note(
+                "selective_labels",
+                f"The {word} have no labels in {names}, so accuracy, AUC and error rates there, and the gaps in "
+                "error rates, cannot be known.",
+            )
+        elif where := _where_labels_are_rarer(groups, rows, unlabelled, decision):
+            yield Note(
+                "selective_labels",
+                f"Labels are much rarer among the {word} {where}, so accuracy, AUC, error rates and their gaps "
+                "may be far from those of all rows.",
+            )
+
+
+def _where_labels_are_rarer(groups: Groups, rows: Floats, unlabelled: Floats, decision: int) -> str | None:
+    """Return a phrase on the table, or else the groups, where this decision has far fewer labels than the other."""
+
+    def labelled_share(rows: Floats, unlabelled: Floats) -> Floats:
+        return np.asarray(np.divide(rows - unlabelled, rows, out=np.zeros(rows.shape), where=rows > 0))
+
+    def is_rarer(rows: Floats, unlabelled: Floats) -> bool:
+        share = labelled_share(rows, unlabelled)
+        return bool(unlabelled[decision] >= _FEWEST_UNLABELLED and share[decision] < _MUCH_RARER * share[1 - decision])
+
+    all_rows = rows.sum(axis=metrics.GROUP_AXIS)
+    all_unlabelled = unlabelled.sum(axis=metrics.GROUP_AXIS)
+    if is_rarer(all_rows, all_unlabelled):
+        share = labelled_share(all_rows, all_unlabelled)
+        return f"({share[decision]:.0%} have one, against {share[1 - decision]:.0%})"
+    rarer = [group for group in range(len(rows)) if is_rarer(rows[group], unlabelled[group])]
+    return f"of {_names(groups, rarer)}" if rarer else None
+
+
+def _slice_notes(outcomes: Outcomes, slices: Sequence[Outcomes]) -> Iterator[Note]:
     by = outcomes.by
-    if by and (parts := [by.show(i) for i, own in enumerate(slices) if own.comparison.undecided]):
-        yield Note("undecided", f"A group has few decisions or none within {listing(parts, 6)}.")
-    if by and outcomes.scope.min_share:
+    if by is None:
+        return
+    if names := [by.show(i) for i, sliced in enumerate(slices) if sliced.comparison.undecided]:
+        yield Note("undecided", f"A group has few decisions or none within {listing(names, _MOST_NAMED)}.")
+    if names := [by.show(i) for i, sliced in enumerate(slices) if sliced.comparison.ties_hide_gap]:
+        yield warning("ties", f"Ties at the median score hide a gap within {listing(names, _MOST_NAMED)}.")
+    if outcomes.scope.min_share:
         yield Note("slices", "Within a slice, a group is set aside by its share of that slice.")
 
 
-def _on_tests(outcomes: Outcomes, tables: Sequence[Outcomes], slices: Sequence[Outcomes]) -> Iterator[Note]:
-    if any(bonferroni_factor(table.comparison) > 1 for table in tables):
+def _test_notes(outcomes: Outcomes, tables: Sequence[Outcomes], slices: Sequence[Outcomes]) -> Iterator[Note]:
+    if any(table.comparison.bonferroni_factor > 1 for table in tables):
         yield Note(
             "tests",
-            "The p-values allow for the reference having been picked as the highest of several rates. "
-            "Against a named reference they are plain.",
+            "The p-values are corrected for the reference having been picked as the highest of several rates. "
+            "Against a named reference they need no correction.",
         )
-    tests = sum(len(figures.tested(table.comparison)) for table in (*tables, *slices))
+    tests = sum(len(table.comparison.tested) for table in (*tables, *slices))
     if tests >= _MANY_TESTS:
         where = " of groups and slices" if slices else ""
         yield Note(
@@ -58,72 +188,5 @@ def _on_tests(outcomes: Outcomes, tables: Sequence[Outcomes], slices: Sequence[O
         )
 
 
-_SIDES = {NO: "refused", YES: "selected"}
-
-
-def undecided_text(groups: Groups, counts: Floats, left_out: Sequence[int]) -> str:
-    parts = [
-        f"{counts[g, UNKNOWN].sum():,.0f} of the {counts[g].sum():,.0f} rows of {groups.show(g)!r}"
-        for g in left_out[:_MOST_NAMED]
-    ]
-    more = f", and most rows of {len(left_out) - _MOST_NAMED:,} more groups" if len(left_out) > _MOST_NAMED else ""
-    return f"There is no decision for {', '.join(parts)}{more}."
-
-
-def group_notes(comparison: GroupComparison, scope: Scope) -> Iterator[Note]:
-    groups, rows = comparison.groups, comparison.counts.sum(axis=(1, 2))
-    if comparison.undecided:
-        said = undecided_text(groups, comparison.counts, comparison.undecided)
-        yield Note("undecided", f"{said} The gaps and ratios leave those rows out.")
-    for reason, why in ((UNKNOWN_VALUE, "unknown"), (SMALL, f"under {100 * (scope.min_share or 0):g}% of the rows")):
-        if aside := [g for g, own in enumerate(comparison.set_aside) if own == reason]:
-            said = f"{_names(groups, aside)} ({rows[aside].sum():,.0f} rows)"
-            yield Note("set_aside", f"In no gap or ratio by {' / '.join(groups.names)}, as {why}: {said}.")
-    if comparison.named and comparison.reference is None:
-        yield Note("reference", "The reference group has no decision here, so there are no ratios.")
-    elif comparison.named and comparison.reference is not None:
-        reference = repr(groups.show(comparison.reference))
-        yield Note("against", f"Ratios by {' / '.join(groups.names)} are against {reference}.")
-        if above := [g for g, ratio in enumerate(comparison.ratios) if (ratio or 0) * FOUR_FIFTHS > 1]:
-            said = f"The reference {reference} is itself under four fifths of the rate of {_names(groups, above)}"
-            yield Note("reference", f"{said}, which no verdict shows.")
-
-
-def label_notes(groups: Groups, counts: Floats) -> Iterator[Note]:
-    """Labels that are known for one side of the decision only say nothing of its errors."""
-    rows, unlabelled = counts[:, :UNKNOWN].sum(axis=2), counts[:, :UNKNOWN, UNKNOWN]
-    if not 0 < unlabelled.sum() < rows.sum():
-        return
-    yield Note(
-        "labels",
-        f"{unlabelled.sum():,.0f} of {rows.sum():,.0f} decided rows have no label. They count in selection rates, "
-        "but not in accuracy, error rates or AUC.",
-    )
-    lacking = metrics.unlabelled_sides(counts)
-    for side, word in _SIDES.items():
-        if lacking[:, side].any():
-            where = _names(groups, np.flatnonzero(lacking[:, side]).tolist())
-            yield Note(
-                "selective_labels",
-                f"The {word} have no labels in {where}, so accuracy, AUC and error rates there, and the gaps in "
-                "error rates, cannot be known.",
-            )
-        elif rarer := _rarer(groups, rows, unlabelled, side):
-            yield Note(
-                "selective_labels",
-                f"Labels are much rarer among the {word} {rarer}, so accuracy, AUC, error rates and their gaps "
-                "may be far from those of all rows.",
-            )
-
-
-def _rarer(groups: Groups, rows: Floats, unlabelled: Floats, side: int) -> str | None:
-    rows, unlabelled = (np.vstack([part.sum(axis=0), part]) for part in (rows, unlabelled))
-    shares = np.divide(rows - unlabelled, rows, out=np.zeros(rows.shape), where=rows > 0)
-    rare = (unlabelled[:, side] >= _FEWEST_UNLABELLED) & (shares[:, side] < _MUCH_RARER * shares[:, 1 - side])
-    if rare[0]:
-        return f"({shares[0, side]:.0%} have one, against {shares[0, 1 - side]:.0%})"
-    return f"of {_names(groups, np.flatnonzero(rare[1:]).tolist())}" if rare.any() else None
-
-
-def _names(groups: Groups, numbers: Sequence[int]) -> str:
-    return listing(map(groups.show, numbers), _MOST_NAMED)
+def _names(groups: Groups, indexes: Sequence[int]) -> str:
+    return listing(map(groups.show, indexes), _MOST_NAMED)

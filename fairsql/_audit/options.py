@@ -1,9 +1,8 @@
-"""What an audit can be asked, and the scope that follows from it."""
+"""The options of an audit, and how the groups that they name are found in the table."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fairsql._audit.comparison import Scope
 from fairsql._model import options as declare
 from fairsql._model.columns import Value, key_of
 from fairsql._model.errors import FairSQLError, listing, suggestion
@@ -12,6 +11,7 @@ from fairsql._model.options import Names
 from fairsql._model.roles import Groups
 from fairsql._roles import vocabulary
 from fairsql._roles.bins_option import BinsArgument, as_list
+from fairsql._roles.groups import Scope
 from fairsql._roles.inference import RoleOptions, shown
 
 PERIODS = ("day", "week", "month", "quarter", "year")
@@ -35,7 +35,7 @@ class SliceOptions(declare.Options):
 
 @dataclass(frozen=True)
 class GroupOptions(SliceOptions):
-    """Those that an audit of a model takes too."""
+    """The options that every audit takes, whoever made the decisions."""
 
     reference: object = declare.option(
         None, "[COLUMN=]VALUE", "The group that ratios are against; by default the highest rate.", form="pairs"
@@ -60,7 +60,7 @@ class AuditOptions(RoleOptions, GroupOptions):
         None, "yes|no", "Whether a higher score is good for a person.", _check_direction, form="yes or no"
     )
 
-    def require_sense(self) -> None:
+    def require_consistent(self) -> None:
         if self.decision is None and self.score is None:
             raise FairSQLError("An audit needs decision= or score=, or both.")
         if self.target is None and self.favorable is not None:
@@ -74,19 +74,22 @@ class AuditOptions(RoleOptions, GroupOptions):
 
 
 def scope_of(groups: Groups, options: GroupOptions) -> tuple[Scope, list[Note]]:
+    """Match `unknown=` and `reference=` with the table's values. A note names any unknown value that never occurs."""
     unknown: dict[str, frozenset[Value]] = {}
     notes = []
     if options.unknown is not None:
-        given = [value for value in as_list(options.unknown) if value is not None]
-        found = [[_key(groups, position, value) for value in given] for position in range(len(groups.columns))]
-        unknown = {name: frozenset([None, *own]) for name, own in zip(groups.names, found, strict=True)}
-        if absent := [value for i, value in enumerate(given) if all(own[i] is None for own in found)]:
+        listed = [value for value in as_list(options.unknown) if value is not None]
+        positions = range(len(groups.columns))
+        for position in positions:
+            keys = [_matching_key(groups, position, value) for value in listed]
+            unknown[groups.names[position]] = frozenset([None, *keys])
+        if absent := [value for value in listed if all(_matching_key(groups, p, value) is None for p in positions)]:
             notes.append(Note("unknown", f"No group is {listing(absent)}, which unknown= lists."))
-    return Scope(unknown, options.min_share, _reference(groups, options.reference, unknown)), notes
+    return Scope(unknown, options.min_share, _reference_keys(groups, options.reference, unknown)), notes
 
 
-def _key(groups: Groups, position: int, given: object) -> Value:
-    """The key of the value that the caller means, or None if the column lacks it."""
+def _matching_key(groups: Groups, position: int, given: object) -> Value:
+    """Return the key of the value that the caller means, or None if the sensitive column at this position lacks it."""
     values: list[Value] = [value for value in groups.bins(position).values if value is not None]
     column = groups.columns[position]
     if column.bands:  # a band goes by its name, never by its number
@@ -95,22 +98,26 @@ def _key(groups: Groups, position: int, given: object) -> Value:
     return None if index is None else key_of(values[index])
 
 
-def _reference(groups: Groups, given: object, unknown: Mapping[str, frozenset[Value]]) -> dict[str, Value]:
+def _reference_keys(groups: Groups, given: object, unknown: Mapping[str, frozenset[Value]]) -> dict[str, Value]:
+    """Return the key of the reference's value in each sensitive column that `reference=` names."""
     if given is None:
         return {}
     if not isinstance(given, Mapping) and len(groups.columns) > 1:
+        example = {groups.names[0]: groups.native(0)[0]}
         raise FairSQLError(
-            "With several sensitive columns, reference= must name the column too, as in "
-            f"reference={ {groups.names[0]: groups.native(0)[0]}!r}."
+            f"With several sensitive columns, reference= must name the column too, as in reference={example!r}."
         )
-    keys: dict[str, Value] = {}
+    value_by_column = given if isinstance(given, Mapping) else {groups.names[0]: given}
     positions = {name.lower(): position for position, name in enumerate(groups.names)}
-    for name, value in given.items() if isinstance(given, Mapping) else [(groups.names[0], given)]:
-        if (position := positions.get(str(name).lower())) is None:
+    keys: dict[str, Value] = {}
+    for name, value in value_by_column.items():
+        position = positions.get(str(name).lower())
+        if position is None:
             hint = suggestion(str(name), groups.names)
             raise FairSQLError(f"reference= names {name!r}, which is not a sensitive column of this audit.{hint}")
         column = groups.columns[position]
-        if (key := _key(groups, position, value)) is None:
+        key = _matching_key(groups, position, value)
+        if key is None:
             values = shown(column, groups.bins(position).values)
             raise FairSQLError(f"reference= names {value!r}, which is not among those of {column.name!r}: {values}.")
         if key in unknown.get(column.name, ()):

@@ -1,99 +1,141 @@
-"""Decisions counted against labels: all that an audit is computed from."""
+"""Decisions counted against labels. Every figure of an audit is computed from these counts."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from fairsql._audit.comparison import GroupComparison, Scope
-from fairsql._audit.ranking import Ranking, Rankings
-from fairsql._audit.scores import ScoreSummary, SparseSums, sum_by_index
-from fairsql._audit.slices import Slices, slice_numbers
+from fairsql._audit import metrics
+from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.favorable import FavorableValues
+from fairsql._audit.ranking import Population, Ranking, Rankings, population_of
+from fairsql._audit.scores import ScoreSummary
+from fairsql._audit.slices import Slices, slice_axis
+from fairsql._audit.sums import SparseSums, sum_by_index
 from fairsql._counting.crosstab import Crosstab
-from fairsql._model.arrays import Floats, Ints
-from fairsql._model.columns import key_order
+from fairsql._model.arrays import UNKNOWN, Floats, Ints
+from fairsql._model.columns import Column, key_order
 from fairsql._model.notes import Note
 from fairsql._model.roles import Groups
-from fairsql._scores.histogram import Margins
+from fairsql._roles.groups import UNKNOWN_VALUE, Scope
+
+
+@dataclass(frozen=True, eq=False)
+class CountedDecisions:
+    """A counted table, and which of its columns and values are the decision, the label and the score."""
+
+    counted: Crosstab
+    decision: FavorableValues
+    labels: FavorableValues | None
+    score: Column | None = None  # a column of `counted.source` in which higher is better
+    score_is_points: bool = False  # a scorecard's margin, which has few enough values to count exactly
+
+    @cached_property
+    def decision_by_entry(self) -> Ints:
+        """NO, YES or UNKNOWN for each entry of the crosstab."""
+        return self.decision.answers(self.counted)
+
+    @cached_property
+    def label_by_entry(self) -> Ints:
+        return self.labels.answers(self.counted) if self.labels else np.full_like(self.counted.rows, UNKNOWN)
 
 
 @dataclass(frozen=True, eq=False)
 class Strata:
-    names: tuple[str, ...]  # of the control columns
-    cells: SparseSums  # the selected and the refused
+    """The decisions within each combination of the `control=` columns."""
+
+    names: tuple[str, ...]  # of those columns
+    cells: SparseSums  # of the selected rows, and of the refused ones
 
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     groups: Groups
-    counts: Floats  # weighted rows by group, decision and label, the last two as NO, YES and UNKNOWN
+    counts: Floats  # weighted rows by group, decision and label; see `metrics`
     privileged: int | None = None
     title: str = ""
     notes: tuple[Note, ...] = ()
     by: Slices | None = None
     sliced: Floats | None = None  # `counts` for each slice
-    part: int | None = None  # which slice of a larger whole these are
-    margins: Margins | None = None  # of a model's own decisions, where they have been counted
-    rankings: Rankings = field(default_factory=dict)  # where the database has ranked the scores instead
+    population: Population = ()  # which slice these are, if they are one
+    rankings: Rankings = field(default_factory=dict)  # of the whole table, even in a slice
     scope: Scope = field(default_factory=Scope)
     scoring: ScoreSummary | None = None
     strata: Strata | None = None
 
     @staticmethod
-    def of(counted: Crosstab, groups: Groups, decided: Ints, labelled: Ints, by: Slices | None = None) -> "Outcomes":
-        """`decided` and `labelled` are the entries' answers."""
-        axes = slice_numbers(counted, by), (counted.numbers_in(groups), len(groups)), (decided, 3), (labelled, 3)
-        counts = counted.summed(*axes)
-        return Outcomes(groups, counts.sum(axis=0) / counted.unit, by=by, sliced=counts / counted.unit if by else None)
+    def of(counted: Crosstab, groups: Groups, decisions: Ints, labels: Ints, by: Slices | None = None) -> "Outcomes":
+        """`decisions` and `labels` hold NO, YES or UNKNOWN for each entry of the crosstab."""
+        by_slice = counted.summed(
+            slice_axis(counted, by),
+            (counted.numbers_in(groups), len(groups)),
+            (decisions, UNKNOWN + 1),
+            (labels, UNKNOWN + 1),
+        )
+        counts = by_slice.sum(axis=0) / counted.unit
+        return Outcomes(groups, counts, by=by, sliced=by_slice / counted.unit if by else None)
 
     @cached_property
     def comparison(self) -> GroupComparison:
-        return GroupComparison(self.groups, self.counts, self.scope)
+        with_ties = None
+        if self.scoring and self.scoring.decides and self.scoring.has_ties:
+            with_ties = self.scoring.as_counts(metrics.rows_by_group(self.counts), ties_selected=True)
+        return GroupComparison(self.groups, self.counts, self.scope, with_ties)
+
+    @property
+    def unknown_group_rows(self) -> float:
+        """The rows that have, in any sensitive column, a missing value or one that `unknown=` lists."""
+        pairs = zip(self.groups.members, self.comparison.set_aside, strict=True)
+        is_unknown = [None in member or set_aside == UNKNOWN_VALUE for member, set_aside in pairs]
+        return float(self.counts[is_unknown].sum())
 
     def ranking(self, group: int | None = None) -> Ranking | None:
-        if self.margins is not None:
-            return Ranking.of(self.margins, group)
-        member = () if group is None else tuple(zip(self.groups.names, self.groups.members[group], strict=True))
-        return self.rankings.get((self.part, member))
+        """Return the ranking of one group, or of all rows. It is None without scores or labels."""
+        conditions = () if group is None else population_of(self.groups, group)
+        return self.rankings.get(self.population + conditions)
 
-    def alone(self, position: int) -> "Outcomes":
-        """By one of the sensitive columns."""
-        own = [member[position] for member in self.groups.members]
-        number = {value: i for i, value in enumerate(sorted(set(own), key=key_order))}
-        groups = Groups((self.groups.columns[position],), tuple((value,) for value in number))
-        return self._regrouped(groups, np.array([number[value] for value in own]))
+    def marginal(self, position: int) -> "Outcomes":
+        """Return the outcomes by the sensitive column at this position alone."""
+        value_by_group = [member[position] for member in self.groups.members]
+        values = sorted(set(value_by_group), key=key_order)
+        groups = Groups((self.groups.columns[position],), tuple((value,) for value in values))
+        index = {value: i for i, value in enumerate(values)}
+        return self._regrouped(groups, np.array([index[value] for value in value_by_group]))
 
-    def within(self, part: int) -> "Outcomes":
-        """One slice, with the groups that it has."""
+    def within(self, slice_index: int) -> "Outcomes":
+        """Return the outcomes of one slice, without the groups that it lacks."""
         assert self.by and self.sliced is not None
-        named = ", ".join(f"{name} = {label}" for name, label in zip(self.by.names, self.by.labels(part), strict=True))
-        own = replace(
+        labels = zip(self.by.names, self.by.labels(slice_index), strict=True)
+        outcomes = replace(
             self,
-            counts=self.sliced[part],
-            title=f"{self.title}, {named}",
+            counts=self.sliced[slice_index],
+            title=", ".join([self.title, *(f"{name} = {label}" for name, label in labels)]),
             notes=tuple(note for note in self.notes if not note.warning),
             by=None,
             sliced=None,
-            part=part,
-            scoring=self.scoring and replace(self.scoring, cells=self.scoring.cells.within(part)),
-            strata=self.strata and replace(self.strata, cells=self.strata.cells.within(part)),
+            population=population_of(self.by.keys, slice_index),
+            scoring=self.scoring and replace(self.scoring, cells=self.scoring.cells.within(slice_index)),
+            strata=self.strata and replace(self.strata, cells=self.strata.cells.within(slice_index)),
         )
-        present = np.asarray(own.counts.any(axis=(1, 2)))
-        if present.all():
-            return own
-        members = tuple(member for member, kept in zip(self.groups.members, present, strict=True) if kept)
-        # An absent group has no rows, so it may be added to any.
-        return own._regrouped(Groups(self.groups.columns, members), np.maximum(present.cumsum() - 1, 0))
+        is_present = metrics.rows_by_group(outcomes.counts) > 0
+        if is_present.all():
+            return outcomes
+        members = tuple(self.groups.members[group] for group in np.flatnonzero(is_present))
+        # An absent group has no rows, so it does no harm to add it to a neighbour.
+        new_group = np.maximum(is_present.cumsum() - 1, 0)
+        return outcomes._regrouped(Groups(self.groups.columns, members), new_group)
 
-    def _regrouped(self, groups: Groups, numbers: Ints) -> "Outcomes":
-        sliced = self.sliced
+    def _regrouped(self, groups: Groups, new_group: Ints) -> "Outcomes":
+        """Return the outcomes with each group `g` added to `new_group[g]` of the new groups."""
+        sliced = None
+        if self.sliced is not None:
+            sliced = np.stack([sum_by_index(new_group, counts, len(groups)) for counts in self.sliced])
         return replace(
             self,
             groups=groups,
-            counts=sum_by_index(numbers, self.counts, len(groups)),
+            counts=sum_by_index(new_group, self.counts, len(groups)),
             privileged=None,
-            sliced=None if sliced is None else sum_by_index(numbers, sliced.swapaxes(0, 1), len(groups)).swapaxes(0, 1),
-            margins=self.margins and replace(self.margins, group=numbers[self.margins.group]),
-            scoring=self.scoring and replace(self.scoring, cells=self.scoring.cells.regrouped(numbers)),
-            strata=self.strata and replace(self.strata, cells=self.strata.cells.regrouped(numbers)),
+            sliced=sliced,
+            scoring=self.scoring and replace(self.scoring, cells=self.scoring.cells.regrouped(new_group)),
+            strata=self.strata and replace(self.strata, cells=self.strata.cells.regrouped(new_group)),
         )

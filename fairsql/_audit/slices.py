@@ -1,4 +1,4 @@
-"""The parts of a table that are each judged by themselves."""
+"""Slices: the sets of rows that `by=` and `period=` make, each of which is judged by itself."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,96 +23,105 @@ from fairsql._tables.source import Source
 MAX_SLICES = 1000
 _SECONDS_PER_DAY = 86_400
 
-
 SliceKey = Native | tuple[Native, ...]
 
 
 @dataclass(frozen=True)
 class Slices:
-    parts: Groups  # of the columns that are read, which for a period are derived ones
-    names: tuple[str, ...]  # of the user's columns
+    """The slices that a table has. Each goes by its index."""
+
+    keys: Groups  # the values of each slice; a date that is cut to a period is the period's first day
+    names: tuple[str, ...]  # of the columns in `by=`
     period: str | None = None
     dated: tuple[int, ...] = ()  # the positions of the columns that are cut to the period
 
     def __len__(self) -> int:
-        return len(self.parts)
+        return len(self.keys)
 
-    def key(self, part: int) -> SliceKey:
-        native = self.parts.native(part)
-        return native if len(native) > 1 else native[0]
+    def key(self, index: int) -> SliceKey:
+        """Return the slice's key in `Audit.by`: its value, or a tuple for several columns."""
+        values = self.keys.native(index)
+        return values if len(values) > 1 else values[0]
 
-    def labels(self, part: int) -> list[str]:
-        return [
-            _period_name(native, self.period) if i in self.dated and isinstance(native, date) else column.show(value)
-            for i, (column, value, native) in enumerate(
-                zip(self.parts.columns, self.parts.members[part], self.parts.native(part), strict=True)
-            )
-        ]
+    def labels(self, index: int) -> list[str]:
+        """Return the slice's value in each column, as it is printed."""
+        labels = [column.show(value) for column, value in zip(self.keys.columns, self.keys.members[index], strict=True)]
+        for position in self.dated:
+            start = self.keys.native(index)[position]
+            if isinstance(start, date):
+                labels[position] = _period_name(start, self.period)
+        return labels
 
-    def show(self, part: int) -> str:
-        return " / ".join(self.labels(part))
+    def show(self, index: int) -> str:
+        return " / ".join(self.labels(index))
 
-    def where(self, part: int) -> str:
-        """As a phrase: region is 'north'."""
-        named = zip(self.names, self.labels(part), self.parts.members[part], strict=True)
-        return " and ".join(f"{name} is {'NULL' if value is None else repr(label)}" for name, label, value in named)
+    def where(self, index: int) -> str:
+        """Return a phrase that names the slice, such as "region is 'north'"."""
+        columns = zip(self.names, self.labels(index), self.keys.members[index], strict=True)
+        return " and ".join(f"{name} is {'NULL' if value is None else repr(label)}" for name, label, value in columns)
 
 
 @dataclass(frozen=True)
-class Slicing:
-    source: Source  # with the columns
-    columns: tuple[Column, ...]
-    names: tuple[str, ...]
+class SliceColumns:
+    """The columns that make the slices, before the table has been counted."""
+
+    source: Source  # with a column added for each date that is cut to a period
+    columns: tuple[Column, ...]  # those to count by
+    names: tuple[str, ...]  # as in `by=`
     period: str | None
     dated: tuple[int, ...]
     notes: tuple[Note, ...]
 
+    @staticmethod
+    def of(source: Source, options: SliceOptions, bins: BinsArgument | None = None) -> "SliceColumns":
+        named = columns_named(source, "by", options.by, bins)
+        period = options.period
+        dated = tuple(i for i, column in enumerate(named) if period and column.kind in TIME_KINDS and not column.bands)
+        if period and not dated:
+            types = "".join(f" {column.name!r} is {source.types.get(column.name, column.kind)}." for column in named)
+            raise FairSQLError(f"period= cuts dates, so by= must name a date or timestamp column.{types}")
+
+        starts = {Column(f"period_{i}", "date"): period_start(source.values, named[i], str(period)) for i in dated}
+        source, start_columns = with_columns(source, starts)
+        columns = list(named)
+        for position, start_column in zip(dated, start_columns, strict=True):
+            columns[position] = start_column
+        zoned = [named[position] for position in dated if named[position].kind == "instant"]
+        notes = tuple(Note("period", f"{column.name} is cut to periods in UTC.") for column in zoned)
+        return SliceColumns(source, tuple(columns), tuple(column.name for column in named), period, dated, notes)
+
     def slices(self, counted: Crosstab) -> Slices | None:
+        """Return the slices that have rows, or None if the table is not sliced."""
         if not self.columns or not len(counted.rows):
             return None
-        if (found := len(set(counted.members(self.columns)))) > MAX_SLICES:
+        slice_count = len(set(counted.members(self.columns)))
+        if slice_count > MAX_SLICES:
             raise FairSQLError(
-                f"by= gives {found:,} slices of {listing(self.names)}, and the limit is {MAX_SLICES:,}. "
+                f"by= gives {slice_count:,} slices of {listing(self.names)}, and the limit is {MAX_SLICES:,}. "
                 "Use fewer or coarser columns; period= cuts dates to a month or a year."
             )
         return Slices(counted.groups(self.columns, MAX_SLICES), self.names, self.period, self.dated)
 
 
-def slicing(source: Source, options: SliceOptions, bins: BinsArgument | None = None) -> Slicing:
-    own = columns_named(source, "by", options.by, bins)
-    period = options.period
-    dated = tuple(i for i, column in enumerate(own) if period and column.kind in TIME_KINDS and not column.bands)
-    if period and not dated:
-        held = "".join(f" {c.name!r} is {source.types.get(c.name, c.kind)}." for c in own)
-        raise FairSQLError(f"period= cuts dates, so by= must name a date or timestamp column.{held}")
-    starts = {Column(f"period_{i}", "date"): period_start(source.values, own[i], str(period)) for i in dated}
-    source, derived = with_columns(source, starts)
-    read = dict(enumerate(own)) | dict(zip(dated, derived, strict=True))
-    notes = [Note("period", f"{own[i].name} is cut to periods in UTC.") for i in dated if own[i].kind == "instant"]
-    return Slicing(source, tuple(read.values()), tuple(c.name for c in own), period, dated, tuple(notes))
+def slice_axis(counted: Crosstab, slices: Slices | None) -> tuple[Ints, int]:
+    """Return each entry's slice and the number of slices, for `Crosstab.summed`. An unsliced table is one slice."""
+    if slices is None:
+        return np.zeros_like(counted.rows), 1
+    return counted.numbers_in(slices.keys), len(slices)
 
 
 def columns_named(
     source: Source, option: str, names: str | Sequence[str] | None, bins: BinsArgument | None
 ) -> tuple[Column, ...]:
-    found = dict.fromkeys(source.usable(name, f"{option}=") for name in names_in(option, names))
-    return with_bands(source, list(found), bins)
-
-
-def slice_numbers(counted: Crosstab, slices: Slices | None) -> tuple[Ints, int]:
-    """Each entry's slice, and how many there are. A table that is not sliced is one."""
-    return (counted.numbers_in(slices.parts), len(slices)) if slices else (np.zeros_like(counted.rows), 1)
-
-
-def _period_name(start: date, period: str | None) -> str:
-    day = start.isoformat()
-    names = {"week": f"week of {day}", "month": day[:7], "quarter": f"{day[:4]}-Q{(start.month + 2) // 3}"}
-    return day[:4] if period == "year" else names.get(str(period), day)
+    """Return the columns that an option names, with the bands that `bins=` gives them."""
+    columns = dict.fromkeys(source.usable(name, f"{option}=") for name in names_in(option, names))
+    return with_bands(source, list(columns), bins)
 
 
 def with_columns(source: Source, derived: Mapping[Column, Expr]) -> tuple[Source, list[Column]]:
-    """The source with more columns, each renamed as far as is needed to be new."""
-    taken, added = {column.name.lower() for column in source.columns}, {}
+    """Return the source with more columns, and those columns. A name that is taken gets underscores at its end."""
+    taken = {column.name.lower() for column in source.columns}
+    added = {}
     for column, value in derived.items():
         name = column.name
         while name in taken:
@@ -125,7 +134,19 @@ def with_columns(source: Source, derived: Mapping[Column, Expr]) -> tuple[Source
 
 
 def period_start(values: Values, column: Column, period: str) -> Expr:
-    """A date. It is reached through the epoch, so that the session's time zone plays no part."""
+    """Return the period's first day. It is computed from the epoch, so that the session's time zone plays no part."""
     days = s.cast(s.call("floor", s.div(values.value(column), _SECONDS_PER_DAY)), "INT")
     day = s.add(s.cast(s.string("1970-01-01"), "DATE"), days)
     return day if period == "day" else s.cast(s.call("date_trunc", s.string(period), day), "DATE")
+
+
+def _period_name(start: date, period: str | None) -> str:
+    day = start.isoformat()
+    names = {
+        "day": day,
+        "week": f"week of {day}",
+        "month": day[:7],
+        "quarter": f"{day[:4]}-Q{(start.month + 2) // 3}",
+        "year": day[:4],
+    }
+    return names[str(period)]

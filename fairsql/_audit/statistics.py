@@ -1,8 +1,8 @@
-"""95% intervals for rates, for the gap and the impact ratio, and the four-fifths rule that rests on them.
+"""Intervals and tests for selection rates, and the four-fifths verdict that rests on them. All are at 95%.
 
-Rates get Wilson's interval. Two rates are compared by recovering each one's variance from its interval
-(Newcombe 1998 for the difference, Donner and Zou 2012 for the ratio), and every pair of groups shares the 5%
-(Bonferroni), since the gap and the ratio pick the most extreme pair.
+A rate gets Wilson's interval. Two rates are compared by recovering each one's variance from its interval (Newcombe 1998
+for the difference, Donner and Zou 2012 for the ratio). The gap and the impact ratio pick the most extreme pair of
+groups, so all pairs share the 5% (Bonferroni).
 """
 
 import math
@@ -16,86 +16,115 @@ from fairsql._model.arrays import Floats
 
 ALPHA = 0.05
 FOUR_FIFTHS = 0.8
-FEWEST_TO_JUDGE = 10  # below this many decisions, the normal approximation is not trusted with a verdict
-BELOW, NOT_BELOW, TOO_FEW = "below", "not below", "too few to tell"
+FEWEST_TO_JUDGE = 10  # with fewer decisions, the normal approximation is not trusted with a verdict
+
+# The verdicts of the four-fifths rule.
+BELOW = "below"
+NOT_BELOW = "not below"
+TOO_FEW = "too few to tell"
+
+# Under either of these, a table gets Fisher's exact test.
 _FEWEST_EXPECTED = 5
 _FEWEST_ROWS = 30
 
+_LARGEST_EXPONENT = 700  # `math.exp` overflows soon after
 
 Interval = tuple[float, float]
-Against = list[int] | None  # the groups that may be the reference; by default all
+References = list[int] | None  # the groups that may be the reference; None means any of them
 
 
 def critical_z(comparisons: float) -> float:
-    """Two-sided, when that many comparisons share the 5%."""
+    """Return the two-sided critical value of the normal distribution, when this many comparisons share the 5%."""
     return NormalDist().inv_cdf(1 - ALPHA / comparisons / 2)
 
 
 def wilson(share: Shares, comparisons: int = 1) -> tuple[Floats, Floats]:
-    """The lower and upper limits; NaN where a rate is undefined."""
+    """Return the lower and the upper limits of each rate. They are NaN where the rate is undefined."""
     z = critical_z(comparisons)
-    part, whole = share[0], np.where(share[1] > 0, share[1], np.nan)
-    centre, reach = part + z * z / 2, z * np.sqrt(part * (whole - part) / whole + z * z / 4)
-    low, high = (centre - reach) / (whole + z * z), (centre + reach) / (whole + z * z)
-    return low * (part > 0), np.where(part == whole, 1.0, high)
+    successes, trials = share
+    trials = np.where(trials > 0, trials, np.nan)
+    centre = successes + z * z / 2
+    half_width = z * np.sqrt(successes * (trials - successes) / trials + z * z / 4)
+    low = (centre - half_width) / (trials + z * z)
+    high = (centre + half_width) / (trials + z * z)
+    # Rounding would leave the limits of a rate of 0 or 1 a hair off.
+    return low * (successes > 0), np.where(successes == trials, 1.0, high)
 
 
-def _pairwise(selection: Shares, against: Against = None) -> tuple[Floats, Floats, Floats]:
-    groups = len(selection[0])
-    pairs = math.comb(groups, 2) - (0 if against is None else math.comb(groups - len(against), 2))
-    return selection[0] / selection[1], *wilson(selection, max(pairs, 1))
+def pair_count(groups: int, references: int) -> int:
+    """Return how many pairs of groups include at least one of the possible references."""
+    return math.comb(groups, 2) - math.comb(groups - references, 2)
+
+
+def _rates_and_limits(selection: Shares, references: References = None) -> tuple[Floats, Floats, Floats]:
+    """Return the rates and their lower and upper limits, widened for the number of pairs that are compared."""
+    selected, decided = selection
+    pairs = pair_count(len(decided), len(decided if references is None else references))
+    low, high = wilson(selection, max(pairs, 1))
+    return selected / decided, low, high
 
 
 def gap_interval(selection: Shares) -> Interval | None:
-    if len(selection[0]) < 2:
+    """Return the interval of the highest rate less the lowest."""
+    _, decided = selection
+    if len(decided) < 2:
         return None
-    rates, low, high = _pairwise(selection)
+    rates, low, high = _rates_and_limits(selection)
     difference = np.subtract.outer(rates, rates)
-    pairs = ~np.eye(len(rates), dtype=bool)
     lower = difference - np.hypot.outer(rates - low, high - rates)
     upper = difference + np.hypot.outer(high - rates, rates - low)
-    return max(float(lower[pairs].max()), 0.0), min(float(upper[pairs].max()), 1.0)
+    is_pair = ~np.eye(len(rates), dtype=bool)
+    return max(float(lower[is_pair].max()), 0.0), min(float(upper[is_pair].max()), 1.0)
 
 
-def _ratio_limits(selection: Shares, against: Against) -> tuple[Floats, Floats]:
-    """Limits for the row group's rate over the column group's. A group against itself is 1."""
-    rates, low, high = _pairwise(selection, against)
+def _ratio_limits(selection: Shares, references: References) -> tuple[Floats, Floats]:
+    """Return the lower and upper limits of each group's rate (row) over each possible reference's (column)."""
+    rates, low, high = _rates_and_limits(selection, references)
     product = np.outer(rates, rates)
-    own, other = low * (2 * rates - low), high * (2 * rates - high)
-    # The smaller root of the quadratic, written so that it cannot divide by zero or cancel.
-    divisor = product + np.sqrt(np.maximum(product**2 - np.outer(own, other), 0))
-    lower = np.divide(own[:, None], divisor, out=np.zeros_like(product), where=divisor > 0)
+    numerator_term = low * (2 * rates - low)
+    denominator_term = high * (2 * rates - high)
+    # The smaller root of Donner and Zou's quadratic, in a form that neither divides by zero nor loses digits.
+    discriminant = np.maximum(product**2 - np.outer(numerator_term, denominator_term), 0)
+    divisor = product + np.sqrt(discriminant)
+    lower = np.divide(numerator_term[:, None], divisor, out=np.zeros_like(product), where=divisor > 0)
     upper = np.divide(1, lower.T, out=np.full_like(product, np.inf), where=lower.T > 0)
     np.fill_diagonal(lower, 1)
     np.fill_diagonal(upper, 1)
-    return (lower, upper) if against is None else (lower[:, against], upper[:, against])
+    if references is None:
+        return lower, upper
+    return lower[:, references], upper[:, references]
 
 
-def ratio_interval(selection: Shares, against: Against = None) -> Interval | None:
-    if len(selection[0]) < 2 or not selection[0].any():
+def ratio_interval(selection: Shares, references: References = None) -> Interval | None:
+    """Return the interval of the lowest rate over the reference's."""
+    selected, _ = selection
+    if len(selected) < 2 or not selected.any():
         return None
-    lower, upper = _ratio_limits(selection, against)
+    lower, upper = _ratio_limits(selection, references)
     return float(lower.min()), float(upper.min())
 
 
-def four_fifths(selection: Shares, against: Against = None) -> list[str]:
-    """Whether each group's rate is below four fifths of the highest that it is held against."""
-    enough = selection[1] >= FEWEST_TO_JUDGE
-    bases = enough if against is None else enough[against]
-    if enough.sum() < 2 or not bases.any():
-        return [TOO_FEW] * len(enough)
-    lower, upper = _ratio_limits(selection, against)
-    below = enough & (upper[:, bases].min(axis=1) < FOUR_FIFTHS)
-    clear = enough & (lower.min(axis=1) >= FOUR_FIFTHS)
-    return [BELOW if b else NOT_BELOW if c else TOO_FEW for b, c in zip(below, clear, strict=True)]
+def four_fifths(selection: Shares, references: References = None) -> list[str]:
+    """Return each group's verdict on whether its rate is below four fifths of any possible reference's."""
+    _, decided = selection
+    has_enough = decided >= FEWEST_TO_JUDGE
+    reference_has_enough = has_enough if references is None else has_enough[references]
+    verdicts = np.full(len(decided), TOO_FEW, dtype=object)
+    if has_enough.sum() >= 2 and reference_has_enough.any():
+        lower, upper = _ratio_limits(selection, references)
+        verdicts[has_enough & (lower >= FOUR_FIFTHS).all(axis=1)] = NOT_BELOW
+        verdicts[has_enough & (upper[:, reference_has_enough] < FOUR_FIFTHS).any(axis=1)] = BELOW
+    return list(verdicts)
 
 
 def overall_verdict(verdicts: list[str]) -> str:
-    return BELOW if BELOW in verdicts else NOT_BELOW if set(verdicts) == {NOT_BELOW} else TOO_FEW
+    if BELOW in verdicts:
+        return BELOW
+    return NOT_BELOW if set(verdicts) == {NOT_BELOW} else TOO_FEW
 
 
 def p_value(table: Floats) -> float:
-    """Two-sided, for a 2 × 2 table: Fisher's exact test where counts are small, and otherwise Pearson's."""
+    """Return the two-sided p-value of a 2 × 2 table: by Fisher's exact test if counts are small, else by Pearson's."""
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
     if not expected.all():
         return 1.0
@@ -107,40 +136,62 @@ def p_value(table: Floats) -> float:
 
 
 def _chi_square_tail(statistic: float) -> float:
+    """Return the chance of a larger statistic, at one degree of freedom."""
     return math.erfc(math.sqrt(statistic / 2))
 
 
 @dataclass(frozen=True)
 class ControlledTest:
-    odds_ratio: float | None = None
-    interval: Interval | None = None
+    """One group against the reference, within strata."""
+
+    odds_ratio: float | None = None  # None where it would be infinite or 0 / 0
+    interval: Interval | None = None  # None also where the odds ratio is 0
     p_value: float | None = None
-    rows: float | None = None  # of the group, in strata that the reference is in too
+    rows: float | None = None  # the group's rows in strata that the reference is in too
 
 
-def mantel_haenszel(own: Floats, reference: Floats, widened: float = 1.0) -> ControlledTest:
-    """From the selected and the refused by stratum. The interval is Robins, Breslow and Greenland's."""
-    shared = (own.sum(axis=1) > 0) & (reference.sum(axis=1) > 0)
-    (a, b), (c, d) = own[shared].T, reference[shared].T
+def mantel_haenszel(group: Floats, reference: Floats, comparisons: float = 1.0) -> ControlledTest:
+    """Compare a group with the reference, given the selected and the refused of each in every stratum.
+
+    The interval is that of Robins, Breslow and Greenland (1986), and the letters are the textbook's: a stratum's table
+    is a, b for the group and c, d for the reference.
+    """
+    in_both = group.any(axis=1) & reference.any(axis=1)
+    a, b = group[in_both].T
+    c, d = reference[in_both].T
     n = a + b + c + d
-    r, s, p, q = a * d / n, b * c / n, (a + d) / n, (b + c) / n
-    several = n > 1  # fractional weights may leave a stratum less than one row
-    variance = ((a + b) * (c + d) * (a + c) * (b + d))[several] @ (1 / (n * n * (n - 1))[several])
-    tested = min(widened * _chi_square_tail((r - s)[several].sum() ** 2 / variance), 1.0) if variance else None
-    ratio, interval = float(r.sum() / s.sum()) if s.any() else None, None
-    if ratio:
-        spread = (p @ r / r.sum() ** 2 + (p @ s + q @ r) / (r.sum() * s.sum()) + q @ s / s.sum() ** 2) / 2
-        reach = math.exp(min(critical_z(widened) * math.sqrt(spread), 700))
-        interval = ratio / reach, ratio * reach
-    return ControlledTest(ratio, interval, tested, float((a + b).sum()))
+    r = a * d / n
+    s = b * c / n
+
+    testable = n > 1  # fractional weights may leave a stratum with less than one row
+    margins = (a + b) * (c + d) * (a + c) * (b + d)
+    variance = (margins[testable] / (n * n * (n - 1))[testable]).sum()
+    chance = None
+    if variance:
+        statistic = (r - s)[testable].sum() ** 2 / variance
+        chance = min(comparisons * _chi_square_tail(statistic), 1.0)
+
+    odds_ratio = float(r.sum() / s.sum()) if s.any() else None
+    interval = None
+    if odds_ratio:
+        p = (a + d) / n
+        q = (b + c) / n
+        log_variance = (p @ r / r.sum() ** 2 + (p @ s + q @ r) / (r.sum() * s.sum()) + q @ s / s.sum() ** 2) / 2
+        factor = math.exp(min(critical_z(comparisons) * math.sqrt(log_variance), _LARGEST_EXPONENT))
+        interval = (odds_ratio / factor, odds_ratio * factor)
+    return ControlledTest(odds_ratio, interval, chance, float((a + b).sum()))
 
 
-def standardized_difference(own: Floats, reference: Floats) -> float | None:
-    """From each side's rows, sum and sum of squares: the difference in means over the pooled standard deviation."""
-    rows, sums, squares = np.stack([own, reference], axis=1)
+def standardized_difference(group: Floats, reference: Floats) -> float | None:
+    """Return the difference in mean score over the pooled standard deviation.
+
+    Each argument holds a count of rows, the sum of their scores and the sum of the squares.
+    """
+    rows, sums, squares = np.column_stack([group, reference])
     if not rows.all() or rows.sum() <= 2:
         return None
-    spread = (squares - sums**2 / rows).sum()
-    if spread <= 1e-12 * squares.sum():
+    squared_deviations = (squares - sums**2 / rows).sum()
+    if squared_deviations <= 1e-12 * squares.sum():  # the scores are constant, but for rounding
         return None
-    return float((sums[0] / rows[0] - sums[1] / rows[1]) / math.sqrt(spread / (rows.sum() - 2)))
+    group_mean, reference_mean = sums / rows
+    return float((group_mean - reference_mean) / math.sqrt(squared_deviations / (rows.sum() - 2)))

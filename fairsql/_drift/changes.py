@@ -2,18 +2,22 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fairsql._audit.metrics import Shares
 from fairsql._drift.counts import BatchCounts
-from fairsql._drift.statistics import FALSE_ALARMS, Estimate, differ, expected_unseen, psi
+from fairsql._drift.statistics import FALSE_ALARMS, Estimate, distributions_differ, expected_unseen, psi
 from fairsql._model import options as declare
 from fairsql._model.arrays import UNKNOWN, YES, Floats
-from fairsql._model.bins import Bins, Categories
+from fairsql._model.bins import Categories
+from fairsql._model.columns import Column
 from fairsql._model.fitted import Fitted, GroupFit
 from fairsql._scoring.statuses import bounds_of
+
+_TESTS_PER_FEATURE = 3  # its PSI, its unseen share and its missing share
+_TESTS_PER_BATCH = 6  # unknown groups, the mix of groups, the overall rate, the gap, the score's PSI and missing share
 
 
 def _check_index(name: str, value: object) -> None:
@@ -26,7 +30,7 @@ def _limit(default: float, on: str, check: declare.Check = declare.require_share
 
 @dataclass(frozen=True)
 class Thresholds(declare.Options):
-    """None turns one off."""
+    """How far each figure of a check may move. A threshold of None is not checked."""
 
     max_psi: float | None = _limit(0.2, "a feature's population stability index", _check_index)
     max_unseen: float | None = _limit(0.05, "a feature's share of values never seen, or out of range")
@@ -36,18 +40,14 @@ class Thresholds(declare.Options):
     max_gap_rise: float | None = _limit(0.05, "the rise of a gap between groups")
 
 
-Part = tuple[float, float]  # a part and its whole
-_ALL = slice(None)
-
-
 @dataclass(frozen=True)
 class Change:
     """One figure, at the fit and now."""
 
     before: float
     now: float
-    over: bool  # past its threshold
-    moved: bool  # and by more than sampling noise
+    over: bool  # it has changed by more than its threshold
+    moved: bool  # and sampling noise does not explain that
 
 
 @dataclass(frozen=True)
@@ -59,77 +59,45 @@ class FeatureChanges:
 
     @property
     def moved(self) -> bool:
-        return any(reading and reading.moved for reading in (self.psi, self.unseen, self.missing, self.beyond))
+        return any(change and change.moved for change in (self.psi, self.unseen, self.missing, self.beyond))
 
 
 @dataclass(frozen=True)
 class Drift:
-    """Whatever cannot be compared is left out."""
+    """Every change that a check judges. One that cannot be measured is None, or absent."""
 
     features: dict[str, FeatureChanges]  # an outside score counts as a feature
     unknown_group: Change | None
     group_mix: Change | None  # the PSI of the groups themselves
     overall_rate: Change | None
     rates: dict[int, Change]  # by group
-    gap: tuple[int, int, Change] | None  # the pair of groups that has most surely grown apart
+    gap: tuple[int, int, Change] | None  # the two groups that have most surely grown apart, and their gap
     score_psi: Change | None = None
 
 
-def measure_drift(fitted: Fitted, batch: BatchCounts, limits: Thresholds, among: int = 1) -> Drift:
-    """The batch is one `among` several that share the false alarms."""
-    rule, rows = fitted.rule, float(batch.decisions.sum())
-    if not rows:
+def measure_drift(fitted: Fitted, batch: BatchCounts, limits: Thresholds, checks: int = 1) -> Drift:
+    """`checks` is how many checks share the false alarms: a table's own, and those of its slices."""
+    if not batch.decisions.any():
         return Drift({}, None, None, None, {}, None)
-    bounded = {bounds.column for bounds in bounds_of(fitted)}
-    alpha = FALSE_ALARMS / (3 * len(rule.features) + len(bounded) + len(rule.groups) + 6) / among
-    features = {
-        bins.column.name: _feature(
-            bins, np.sum(then, axis=0), now, far if bins.column in bounded else None, limits, alpha
-        )
-        for bins, then, now, far in zip(rule.features, fitted.bin_rows, batch.bin_rows, batch.beyond, strict=True)
-        if bins.column.name not in batch.sliced_by
-    }
-    before, now = fitted_rates(fitted), batch_rates(batch)
-    trained, known = float(before[1].sum()) or fitted.rows, batch.decisions[:-1]
-    if rule.score and known.any():
-        then = (fitted.unscored, trained + fitted.unscored)
-        missing = _missing(then, (known[:, UNKNOWN].sum(), known.sum()), limits, alpha)
-        beyond = _beyond(trained, (batch.doubted[0], rows), limits, alpha) if bounded else None
-        features[rule.score.name] = FeatureChanges(None, None, missing, beyond)
-
-    unknown = overall = None
-    if not rule.blind:
-        strangers = (batch.decisions[-1].sum(), rows)
-        unknown = _share((expected_unseen(before[1]), trained), strangers, limits.max_unknown_group, alpha, new=True)
-    if decided := batch.decisions[:, :UNKNOWN].sum():
-        selected = before[0].sum() if fitted.groups else float(fitted.rate) * trained
-        overall = _share((selected, trained), (batch.decisions[:, YES].sum(), decided), limits.max_rate_change, alpha)
-    both: list[int] = np.flatnonzero(before[1] * now[1]).tolist()
-    rates = {
-        g: _share((before[0][g], before[1][g]), (now[0][g], now[1][g]), limits.max_rate_change, alpha) for g in both
-    }
-    # A recalibration that lacked a group is no measure of the mix.
-    usual = before[1] if before[1].all() or not fitted.trained_groups else _rates(fitted, fitted.trained_groups)[1]
-    fixed = not set(batch.sliced_by).isdisjoint(rule.groups.names)
-    mix = _shift(usual, now[1], limits.max_psi, alpha) if usual.any() and now[1].any() and not fixed else None
-    scores = None
-    if fitted.baseline and batch.bands is not None and batch.bands.any():
-        scores = _shift(np.array(fitted.baseline.rows), batch.bands, limits.max_psi, alpha, ordered=True)
-    return Drift(features, unknown, mix, overall, rates, _gap(fitted, now, limits.max_gap_rise, alpha), scores)
-
-
-def _rates(fitted: Fitted, fits: tuple[GroupFit, ...]) -> Shares:
-    selected, rows = np.array([(fit.selected, fit.rows) for fit in fits] or [(0.0, 0.0)] * len(fitted.rule.groups)).T
-    return selected, rows
+    meter = _DriftMeter(fitted, batch, limits, checks)
+    return Drift(
+        features=meter.features() | meter.outside_score(),
+        unknown_group=meter.unknown_group(),
+        group_mix=meter.group_mix(),
+        overall_rate=meter.overall_rate(),
+        rates=meter.group_rates(),
+        gap=meter.gap(),
+        score_psi=meter.score_psi(),
+    )
 
 
 def fitted_rates(fitted: Fitted) -> Shares:
-    """When the cutoffs were set. No rows, where the model keeps no figures by group."""
+    """Return each group's selection rate when the cutoffs were set."""
     return _rates(fitted, fitted.groups)
 
 
 def accepted_rates(fitted: Fitted) -> Shares:
-    """The rates whose gaps the model was made with. A gap that a recalibration merely met is not among them."""
+    """Return the rates whose gaps the model was made with. A gap that a recalibration came across is not accepted."""
     settings = fitted.settings
     if settings.recalibrated and fitted.trained_groups:
         return _rates(fitted, fitted.trained_groups)
@@ -138,84 +106,180 @@ def accepted_rates(fitted: Fitted) -> Shares:
 
 
 def batch_rates(batch: BatchCounts) -> Shares:
-    return batch.decisions[:-1, YES], batch.decisions[:-1, :UNKNOWN].sum(axis=1)
+    """Return the selection rate of each of the model's groups in the batch."""
+    by_decision = batch.decisions_in_known_groups
+    return by_decision[:, YES], by_decision[:, :UNKNOWN].sum(axis=1)
 
 
-def _feature(
-    bins: Bins, own: Floats, now: Floats, beyond: float | None, limits: Thresholds, alpha: float
-) -> FeatureChanges:
-    trained, categorical = np.append(own, [0, 0]), isinstance(bins, Categories)
-    usual = (expected_unseen(own) * categorical, own.sum())
-    missing = bins.size if bins.missing_bin is None else bins.missing_bin
-    return FeatureChanges(
-        # Training has no unseen values by definition, so they get a test of their own.
-        _shift(trained, now, limits.max_psi, alpha, ordered=not categorical, tested=slice(-1)),
-        _share(usual, (now[-1], now.sum()), limits.max_unseen, alpha, new=True),
-        _missing((trained[missing], own.sum()), (now[missing], now.sum()), limits, alpha),
-        None if beyond is None else _beyond(own.sum(), (beyond, now.sum()), limits, alpha),
-    )
+def _rates(fitted: Fitted, fits: tuple[GroupFit, ...]) -> Shares:
+    """Where the model keeps no figures by group, every group has no rows."""
+    if not fits:
+        return np.zeros(len(fitted.rule.groups)), np.zeros(len(fitted.rule.groups))
+    return np.array([fit.selected for fit in fits]), np.array([fit.rows for fit in fits])
 
 
-def _missing(before: Part, now: Part, limits: Thresholds, alpha: float) -> Change:
-    """A column that is wholly empty has moved, however little that adds, unless chance can explain it."""
-    limit = limits.max_missing_change
-    return _share(before, now, 0.0 if limit is not None and now[0] == now[1] else limit, alpha)
+class _Share(NamedTuple):
+    rows: float
+    out_of: float
+
+    def estimate(self, alpha: float | None) -> Estimate:
+        return Estimate.of((np.array(self.rows), np.array(self.out_of)), alpha)
 
 
-def _beyond(trained: float, now: Part, limits: Thresholds, alpha: float) -> Change:
-    """No training row was out of range, so it is enough that a share over the limit is surely more than theirs."""
-    share = _share((0.0, trained), now, 0.0, alpha, new=True)
-    over = limits.max_unseen is not None and share.now > limits.max_unseen
-    return Change(0.0, share.now, over, over and share.moved)
+class _DriftMeter:
+    """Measures each change between one model and one batch that has rows."""
+
+    def __init__(self, fitted: Fitted, batch: BatchCounts, limits: Thresholds, checks: int) -> None:
+        self.fitted = fitted
+        self.batch = batch
+        self.limits = limits
+        self.batch_rows = float(batch.decisions.sum())
+        self.selected_before, self.decided_before = fitted_rates(fitted)
+        self.selected_now, self.decided_now = batch_rates(batch)
+        self.fitted_rows = float(self.decided_before.sum()) or fitted.rows
+        self.bounded_columns = {bounds.column for bounds in bounds_of(fitted)}
+        feature_tests = _TESTS_PER_FEATURE * len(fitted.rule.features) + len(self.bounded_columns)
+        self.alpha = FALSE_ALARMS / (feature_tests + len(fitted.rule.groups) + _TESTS_PER_BATCH) / checks
+
+    def features(self) -> dict[str, FeatureChanges]:
+        """Within a slice, a feature that makes the slices is constant, so it is left out."""
+        names = [bins.column.name for bins in self.fitted.rule.features]
+        return {name: self._feature(i) for i, name in enumerate(names) if name not in self.batch.sliced_by}
+
+    def _feature(self, feature: int) -> FeatureChanges:
+        bins = self.fitted.rule.features[feature]
+        is_categorical = isinstance(bins, Categories)
+        trained = np.sum(self.fitted.bin_rows[feature], axis=0)
+        # A batch has two more counts than there are bins: missing values that have no bin, and unseen values.
+        before = np.append(trained, [0, 0])
+        now = self.batch.bin_rows[feature]
+        missing = bins.size if bins.missing_bin is None else bins.missing_bin
+        unseen = bins.size + 1
+
+        # Training has no unseen values by definition, so they are kept out of the G-test and get a test of their own.
+        usual_unseen = _Share(expected_unseen(trained) if is_categorical else 0.0, before.sum())
+        return FeatureChanges(
+            psi=self._psi(before, now, ordered=not is_categorical, tested_bins=unseen),
+            unseen=self._share(usual_unseen, _Share(now[unseen], now.sum()), self.limits.max_unseen, rise_only=True),
+            missing=self._missing(_Share(before[missing], before.sum()), _Share(now[missing], now.sum())),
+            beyond=self._out_of_range(bins.column, before.sum(), _Share(self.batch.beyond[feature], now.sum())),
+        )
+
+    def outside_score(self) -> dict[str, FeatureChanges]:
+        """Return the changes of a calibrated model's score, under its name."""
+        score = self.fitted.rule.score
+        known = self.batch.decisions_in_known_groups
+        if not score or not known.any():
+            return {}
+        missing_before = _Share(self.fitted.unscored, self.fitted_rows + self.fitted.unscored)
+        missing = self._missing(missing_before, _Share(known[:, UNKNOWN].sum(), known.sum()))
+        beyond = None
+        if self.batch.doubted:
+            beyond = self._out_of_range(score, self.fitted_rows, _Share(self.batch.doubted[0], self.batch_rows))
+        return {score.name: FeatureChanges(psi=None, unseen=None, missing=missing, beyond=beyond)}
+
+    def unknown_group(self) -> Change | None:
+        if self.fitted.rule.blind:
+            return None
+        usual = _Share(expected_unseen(self.decided_before), self.fitted_rows)
+        now = _Share(self.batch.decisions[-1].sum(), self.batch_rows)
+        return self._share(usual, now, self.limits.max_unknown_group, rise_only=True)
+
+    def group_mix(self) -> Change | None:
+        before = self.decided_before
+        if not before.all() and self.fitted.trained_groups:
+            # A recalibration that lacked a group says nothing of the usual mix.
+            _, before = _rates(self.fitted, self.fitted.trained_groups)
+        is_sliced_by_group = not set(self.batch.sliced_by).isdisjoint(self.fitted.rule.groups.names)
+        if is_sliced_by_group or not before.any() or not self.decided_now.any():
+            return None
+        return self._psi(before, self.decided_now, ordered=False)
+
+    def overall_rate(self) -> Change | None:
+        now = _Share(self.batch.decisions[:, YES].sum(), self.batch.decisions[:, :UNKNOWN].sum())
+        if not now.out_of:
+            return None
+        selected = self.selected_before.sum() if self.fitted.groups else float(self.fitted.rate) * self.fitted_rows
+        return self._share(_Share(selected, self.fitted_rows), now, self.limits.max_rate_change)
+
+    def group_rates(self) -> dict[int, Change]:
+        changes = {}
+        for group in np.flatnonzero(self.decided_before * self.decided_now).tolist():
+            before = _Share(self.selected_before[group], self.decided_before[group])
+            now = _Share(self.selected_now[group], self.decided_now[group])
+            changes[group] = self._share(before, now, self.limits.max_rate_change)
+        return changes
+
+    def gap(self) -> tuple[int, int, Change] | None:
+        """Gaps are judged pair by pair, so that a tiny group's wide gap at the fit hides nothing among the others."""
+        groups: list[int] = np.flatnonzero(self.decided_now).tolist()
+        if len(groups) < 2:
+            return None
+        # Sampling noise matters only past the limit, or to choose among several pairs.
+        if len(groups) == 2:
+            first, second, change = self._worst_pair(groups, alpha=None)
+            if not change.over:
+                return first, second, change
+        return self._worst_pair(groups, self.alpha / math.comb(len(groups), 2))
+
+    def _worst_pair(self, groups: list[int], alpha: float | None) -> tuple[int, int, Change]:
+        selected, decided = accepted_rates(self.fitted)
+        before = Estimate.of((selected[groups], decided[groups]), alpha).gaps()
+        now = Estimate.of((self.selected_now[groups], self.decided_now[groups]), alpha).gaps()
+        # A pair that has no figures from the fit is allowed the gap that the model was asked for.
+        allowed = np.nan_to_num(before.value, nan=self.fitted.settings.tolerance or 0.0)
+        rise = now - Estimate(allowed, np.nan_to_num(before.below), np.nan_to_num(before.above))
+        firsts, seconds = np.triu_indices(len(groups), 1)
+        worst = rise.lower_limit[firsts, seconds].argmax()
+        pair = (firsts[worst], seconds[worst])
+        change = _judge(float(allowed[pair]), float(now.value[pair]), rise[pair], self.limits.max_gap_rise)
+        return groups[firsts[worst]], groups[seconds[worst]], change
+
+    def score_psi(self) -> Change | None:
+        baseline = self.fitted.baseline
+        if not baseline or self.batch.bands is None or not self.batch.bands.any():
+            return None
+        return self._psi(np.array(baseline.rows), self.batch.bands, ordered=True)
+
+    def _missing(self, before: _Share, now: _Share) -> Change:
+        """A column that is wholly empty has moved, however small the change, unless chance can explain it."""
+        limit = self.limits.max_missing_change
+        is_empty = now.rows == now.out_of
+        return self._share(before, now, 0.0 if is_empty and limit is not None else limit)
+
+    def _out_of_range(self, column: Column, fitted_rows: float, now: _Share) -> Change | None:
+        """The share has moved if it exceeds the fitted rows' share by the limit, and is surely above theirs at all."""
+        if column not in self.bounded_columns:
+            return None
+        rows_before = sum(
+            values.rows_out_of_range for values in self.fitted.no_evidence if values.column == column.name
+        )
+        before = _Share(min(rows_before, fitted_rows), fitted_rows)
+        any_rise = self._share(before, now, 0.0, rise_only=True)
+        limit = self.limits.max_unseen
+        over = limit is not None and any_rise.now - any_rise.before > limit
+        return Change(any_rise.before, any_rise.now, over, over and any_rise.moved)
+
+    def _psi(self, before: Floats, now: Floats, *, ordered: bool, tested_bins: int | None = None) -> Change:
+        """The G-test, which tells a large PSI from noise, takes the first `tested_bins` bins, or all of them."""
+        index = psi(before, now)
+        over = self.limits.max_psi is not None and index > self.limits.max_psi
+        moved = over and distributions_differ(before[:tested_bins], now[:tested_bins], self.alpha, ordered=ordered)
+        return Change(0.0, index, over, moved)
+
+    def _share(self, before: _Share, now: _Share, limit: float | None, *, rise_only: bool = False) -> Change:
+        def measure(alpha: float | None) -> Change:
+            share_before = before.estimate(alpha)
+            share_now = now.estimate(alpha)
+            rise = share_now - share_before
+            return _judge(float(share_before.value), float(share_now.value), rise if rise_only else abs(rise), limit)
+
+        # Sampling noise matters only past the limit.
+        without_noise = measure(None)
+        return measure(self.alpha) if without_noise.over else without_noise
 
 
-def _shift(
-    before: Floats, now: Floats, limit: float | None, alpha: float, *, ordered: bool = False, tested: slice = _ALL
-) -> Change:
-    index = psi(before, now)
-    over = limit is not None and index > limit
-    return Change(0.0, index, over, over and differ(before[tested], now[tested], alpha, ordered=ordered))
-
-
-def _share(before: Part, now: Part, limit: float | None, alpha: float, *, new: bool = False) -> Change:
-    """For values that are `new`, `before` is what a like sample would bring, and only a rise counts."""
-
-    def read(alpha: float | None) -> Change:
-        first, second = (Estimate.of((np.array(part), np.array(whole)), alpha) for part, whole in (before, now))
-        return _reading(float(first.value), float(second.value), second - first if new else abs(second - first), limit)
-
-    # Sampling noise matters only past the limit.
-    return read(alpha) if (plain := read(None)).over else plain
-
-
-def _reading(before: float, now: float, change: Estimate, limit: float | None) -> Change:
+def _judge(before: float, now: float, change: Estimate, limit: float | None) -> Change:
     if limit is None:
-        return Change(before, now, False, False)
-    return Change(before, now, bool(change.value > limit), bool(change.least > limit))
-
-
-def _gap(fitted: Fitted, now: Shares, limit: float | None, alpha: float) -> tuple[int, int, Change] | None:
-    """Pair by pair, so that a tiny group's wide gap at the fit hides nothing among the others."""
-    groups: list[int] = np.flatnonzero(now[1]).tolist()
-    if len(groups) < 2:
-        return None
-    # Sampling noise matters only past the limit, or to choose among pairs.
-    if len(groups) == 2 and not (plain := _worst_pair(fitted, now, groups, limit, None))[2].over:
-        return plain
-    return _worst_pair(fitted, now, groups, limit, alpha / math.comb(len(groups), 2))
-
-
-def _worst_pair(
-    fitted: Fitted, now: Shares, groups: list[int], limit: float | None, alpha: float | None
-) -> tuple[int, int, Change]:
-    firsts, seconds = np.triu_indices(len(groups), 1)
-    rates = accepted_rates(fitted), now
-    then, today = (Estimate.of((s[0][groups], s[1][groups]), alpha).gaps() for s in rates)
-    # A pair without figures of its own is allowed what the model was asked for.
-    allowed = np.nan_to_num(then.value, nan=fitted.settings.tolerance or 0.0)
-    then = Estimate(allowed, np.nan_to_num(then.below), np.nan_to_num(then.above))
-    rise = today - then
-    worst = rise.least[firsts, seconds].argmax()
-    pair = (firsts[worst], seconds[worst])
-    change = Estimate(rise.value[pair], rise.below[pair], rise.above[pair])
-    return groups[pair[0]], groups[pair[1]], _reading(float(then.value[pair]), float(today.value[pair]), change, limit)
+        return Change(before, now, over=False, moved=False)
+    return Change(before, now, over=bool(change.value > limit), moved=bool(change.lower_limit > limit))

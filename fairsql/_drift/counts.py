@@ -1,19 +1,21 @@
 """Count a batch as the training rows were counted."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fairsql._audit.favorable import FavorableValues
-from fairsql._audit.model_audit import label_in, labels_in, model_weight
+from fairsql._audit.metrics import LABEL_AXIS
+from fairsql._audit.model_audit import label_in, labels_in, margin_column, model_decisions, model_weight
 from fairsql._audit.options import SliceOptions
-from fairsql._audit.ranking import Ranking, Rankings, margin_beside, rankings
-from fairsql._audit.slices import Slices, Slicing, slice_numbers, slicing, with_columns
+from fairsql._audit.ranking import Ranking, Rankings, population_of
+from fairsql._audit.score_counts import bucket_notes, rank_scores
+from fairsql._audit.slices import SliceColumns, Slices, slice_axis, with_columns
 from fairsql._counting.crosstab import Crosstab, crosstab
-from fairsql._counting.results import ints, split_by_set
-from fairsql._counting.rows import WEIGHT, Rows
+from fairsql._counting.results import grouped_counts_query, ints, split_by_set
+from fairsql._counting.rows import Rows
 from fairsql._features.bin_counts import bin_code
 from fairsql._features.counter import COLUMNS_PER_STATEMENT
 from fairsql._model.arrays import UNKNOWN, YES, Floats
@@ -27,73 +29,157 @@ from fairsql._scoring.batch_warnings import key_warnings
 from fairsql._scoring.query import decisions
 from fairsql._scoring.statuses import Bounds, bounds_of, is_beyond, mostly_missing, out_of_range
 from fairsql._sql import syntax as s
-from fairsql._sql.syntax import Expr, Select
+from fairsql._sql.syntax import Expr
 from fairsql._sql.values import Values
 from fairsql._tables.source import Source
+
+_EXTRA_BINS = 2  # after a feature's own bins come missing values that have no bin, and then unseen values
 
 
 @dataclass(frozen=True, eq=False)
 class BatchCounts:
-    """All counts are weighted rows."""
+    """What a check needs of a table or of one slice. All counts are weighted rows."""
 
     table: str
-    counts: Floats  # by the model's group, decision and label; a last group holds all other rows
+    counts: Floats  # by the model's group, decision and label; one more group at the end holds all other rows
     grouped: bool  # False when the table lacks the sensitive columns, which a blind model does not need
     unknown_names: list[str]  # the groups that the model has never seen, largest first
-    bin_rows: list[Floats]  # by feature and bin, then missing values that have no bin, then unseen values
-    beyond: list[float]  # by feature, the values that are out of range
-    doubted: tuple[float, ...]  # the rows out of range, and those mostly missing; empty for a model without the facts
+    bin_rows: list[Floats]  # for each feature, by its bins and then the two extra ones
+    beyond: list[float]  # for each feature, the rows that are out of range
+    doubted: tuple[float, ...]  # the rows out of range, and those mostly missing; empty for a model of format 1
     bands: Floats | None  # by the bands of the model's baseline
     auc: float | None
-    sliced_by: tuple[str, ...] = ()  # of a slice, the columns that are the same throughout
+    sliced_by: tuple[str, ...] = ()  # for a slice, the columns that make it
     notes: tuple[Note, ...] = ()  # a warning among them fails the check
     by: Slices | None = None
     slices: tuple["BatchCounts", ...] = ()
 
     @property
     def decisions(self) -> Floats:
-        return self.counts.sum(axis=2)  # type: ignore[no-any-return]
+        """The rows by group and decision."""
+        return np.asarray(self.counts.sum(axis=LABEL_AXIS))
+
+    @property
+    def decisions_in_known_groups(self) -> Floats:
+        return self.decisions[:-1]
 
 
 @dataclass(frozen=True)
 class DecisionCrosstab:
-    cut: Slicing
+    """The first pass over a batch, which scores it. A model's report shares it between its check and its audit."""
+
+    by: SliceColumns
     groups: Groups | None  # the model's, if the table has their columns
-    counted: Crosstab  # of the scored source, by group, slice, label and decision
+    counted: Crosstab  # by group, slice, label and decision
     decision: Column
     labels: FavorableValues | None
-    others: Crosstab  # by slice, `flags` and `bands`
-    flags: tuple[Column, ...]  # out of range, and mostly missing
-    bands: tuple[Column, ...]  # of the margin, if the model has a baseline
+    flags_and_bands: Crosstab  # by slice, `flags` and `bands`
+    flags: tuple[Column, ...]  # see `status_flags`
+    bands: tuple[Column, ...]  # the margin cut into the baseline's bands, or nothing without a baseline
     notes: tuple[Note, ...]
 
     def rows(self, groups: Groups | None = None, target: Target | None = None) -> Rows:
-        """The table's own, with all their columns."""
-        return Rows.of(replace(self.counted, source=self.cut.source), groups, target)
+        """Return the table's rows before scoring, with all their columns."""
+        return Rows.of(replace(self.counted, source=self.by.source), groups, target)
+
+
+def count_batch(source: Source, fitted: Fitted, options: SliceOptions | None = None) -> BatchCounts:
+    return batch_of(source, fitted, count_decided(source, fitted, options))
 
 
 def count_decided(source: Source, fitted: Fitted, options: SliceOptions | None = None) -> DecisionCrosstab:
-    groups, (weight, notes) = _groups_in(source, fitted), model_weight(source, fitted)
-    cut, label = slicing(source, options or SliceOptions()), label_in(source, fitted)
-    flagged, flags = with_columns(cut.source, status_flags(source.values, fitted))
-    sensitive = groups.columns if groups else ()
-    keys = [*cut.columns, *filter(None, [label])]
-    read = [*(source.column(column.name, "the check") for column in sensitive), *keys, *filter(None, [weight])]
-    scored, decision = decisions(flagged, fitted, [*read, *flags])
-    margin, baseline = margin_beside(decision), fitted.baseline
-    bands = (Column(margin.name, margin.kind, baseline.cuts),) if baseline and baseline.cuts else ()
+    """Score the table, and count its decisions."""
+    groups = _groups_in(source, fitted)
+    weight, weight_notes = model_weight(source, fitted)
+    by = SliceColumns.of(source, options or SliceOptions())
+    label = label_in(source, fitted)
+    flagged, flags = with_columns(by.source, status_flags(source.values, fitted))
 
-    # With slices, these would multiply the combinations past their limit, so they get a pass of their own.
-    apart = bool(cut.columns and (flags or bands))
-    counted = crosstab(scored, [*sensitive, *keys, decision, *(() if apart else (*flags, *bands))], weight)
-    others = crosstab(scored, [*cut.columns, *flags, *bands], weight) if apart else counted
-    labels, unread = _labels(counted, label, fitted)
-    return DecisionCrosstab(
-        cut, groups, counted, decision, labels, others, tuple(flags), bands, (*notes, *cut.notes, *unread)
+    sensitive = groups.columns if groups else ()
+    sensitive_in_table = [source.column(column.name, "the check") for column in sensitive]
+    carried = [*sensitive_in_table, *by.columns, *filter(None, [label, weight]), *flags]
+    scored, decision = decisions(flagged, fitted, carried)
+    bands: tuple[Column, ...] = ()
+    if fitted.baseline and fitted.baseline.cuts:
+        bands = (Column(margin_column(decision).name, "number", fitted.baseline.cuts),)
+
+    keys = [*sensitive, *by.columns, *filter(None, [label]), decision]
+    if by.columns and (flags or bands):
+        # Together with slices, flags and bands would make too many combinations, so they get a pass of their own.
+        counted = crosstab(scored, keys, weight)
+        flags_and_bands = crosstab(scored, [*by.columns, *flags, *bands], weight)
+    else:
+        counted = flags_and_bands = crosstab(scored, [*keys, *flags, *bands], weight)
+    labels, label_notes = _readable_labels(counted, label, fitted)
+    notes = (*weight_notes, *by.notes, *label_notes)
+    return DecisionCrosstab(by, groups, counted, decision, labels, flags_and_bands, tuple(flags), bands, notes)
+
+
+def batch_of(source: Source, fitted: Fitted, decided: DecisionCrosstab, overall: Ranking | None = None) -> BatchCounts:
+    """Count the features' bins and rank the scores. An unsliced table's `overall` ranking saves a pass."""
+    counted = decided.counted
+    slices = decided.by.slices(counted)
+    answers = model_decisions(fitted, counted, decided.decision, decided.labels)
+    # A row in none of the model's groups has the index -1, which is the extra group at the end.
+    group = counted.numbers_in(decided.groups) if decided.groups else np.full(len(counted.rows), -1)
+    counts = counted.summed(
+        slice_axis(counted, slices),
+        (group, len(fitted.rule.groups) + 1),
+        (answers.decision_by_entry, UNKNOWN + 1),
+        (answers.label_by_entry, UNKNOWN + 1),
+    )
+    slice_keys = slices.keys if slices else None
+    rankings: Rankings = {(): overall} if overall and not slices else rank_scores(answers, None, slice_keys)
+    notes = (*decided.notes, *bucket_notes(rankings))
+
+    # Each of these has the slice as its first axis.
+    bin_counts = _count_bins(decided.rows(), fitted, slices)
+    flagged = [_rows_by_value(decided.flags_and_bands, slices, flag, 2)[:, YES] for flag in decided.flags]
+    banded = [_rows_by_value(decided.flags_and_bands, slices, band, len(band.bands) + 1) for band in decided.bands]
+    unknown_groups = _unknown_groups(counted, decided.groups, slices)
+
+    def summed(chosen: slice, ranking: Ranking | None) -> BatchCounts:
+        unknown = sum(unknown_groups[chosen], Counter[str]())
+        by_feature = [rows[chosen].sum(axis=0) / counted.unit for rows in bin_counts]
+        return BatchCounts(
+            table=source.name,
+            counts=counts[chosen].sum(axis=0) / counted.unit,
+            grouped=bool(decided.groups),
+            unknown_names=sorted(unknown, key=lambda name: (-unknown[name], name)),
+            bin_rows=[in_range + beyond for in_range, beyond in by_feature],
+            beyond=[beyond.sum() for _, beyond in by_feature],
+            doubted=tuple(float(rows[chosen].sum()) for rows in flagged),
+            bands=banded[0][chosen].sum(axis=0) if banded else None,
+            auc=ranking.auc if ranking else None,
+            notes=notes,
+        )
+
+    def one_slice(slices: Slices, index: int) -> BatchCounts:
+        batch = summed(slice(index, index + 1), rankings.get(population_of(slices.keys, index)))
+        return replace(batch, table=f"{source.name} where {slices.where(index)}", sliced_by=slices.names)
+
+    whole = summed(slice(None), rankings.get(()))
+    return replace(
+        whole,
+        by=slices,
+        slices=tuple(one_slice(slices, index) for index in range(len(slices))) if slices else (),
+        notes=(*whole.notes, *key_warnings(source, fitted.rule)),
     )
 
 
+def status_flags(values: Values, fitted: Fitted) -> dict[Column, Expr]:
+    """Return 1-or-0 columns for rows out of range and rows mostly missing. A model of format 1 has neither."""
+    if fitted.spans is None:
+        return {}
+    conditions = {"out_of_range": out_of_range(values, fitted), "mostly_missing": mostly_missing(values, fitted)}
+    return {
+        Column(name, "integer"): s.node(0) if condition is None else s.case([(condition, 1)], 0)
+        for name, condition in conditions.items()
+    }
+
+
 def _groups_in(source: Source, fitted: Fitted) -> Groups | None:
+    """Return the model's groups, or None if the table lacks any of their columns."""
     groups = fitted.rule.groups
     if not all(source.find(name) for name in groups.names):
         return None
@@ -101,128 +187,67 @@ def _groups_in(source: Source, fitted: Fitted) -> Groups | None:
     return groups
 
 
-def _labels(counted: Crosstab, label: Column | None, fitted: Fitted) -> tuple[FavorableValues | None, list[Note]]:
-    """A check needs no labels, so strange ones do not stop it."""
+def _readable_labels(
+    counted: Crosstab, label: Column | None, fitted: Fitted
+) -> tuple[FavorableValues | None, list[Note]]:
+    """A check needs no labels, so labels that the model does not know make a note and not an error."""
+    if not (label and fitted.target):
+        return None, []
     try:
-        return labels_in(counted, label, fitted.target) if label and fitted.target else None, []
+        return labels_in(counted, label, fitted.target), []
     except FairSQLError as error:
         return None, [Note("labels", f"The labels are not used. {error}")]
 
 
-def count_batch(source: Source, fitted: Fitted, options: SliceOptions | None = None) -> BatchCounts:
-    return batch_of(source, fitted, count_decided(source, fitted, options))
-
-
-def batch_of(source: Source, fitted: Fitted, found: DecisionCrosstab, overall: Ranking | None = None) -> BatchCounts:
-    """A table without slices needs no pass to rank its scores if their `overall` ranking is given."""
-    groups, counted, others, labels = found.groups, found.counted, found.others, found.labels
-    slices, decided = found.cut.slices(counted), FavorableValues.of_boolean(found.decision)
-    judged = labels.answers(counted) if labels else counted.answers(None, None)
-    number = counted.numbers_in(groups) if groups else np.full(len(counted.rows), -1)
-    parts = slice_numbers(counted, slices)
-    axes = parts, (number, len(fitted.rule.groups) + 1), (decided.answers(counted), 3), (judged, 3)
-    counts = counted.summed(*axes) / counted.unit
-    has_labels = labels and counts[:, :, :UNKNOWN, :UNKNOWN].any()
-    ranked: Rankings = {}
-    if overall and not slices:
-        ranked = {(None, ()): overall}
-    elif labels and has_labels:
-        margin = margin_beside(found.decision)
-        ranked = rankings(counted, None, slices, margin, labels, decided, points=not fitted.rule.score)
-
-    binned = _count_bins(found.rows(), fitted, slices)
-    doubted = [_by_value(others, slices, flag, 2)[:, YES] for flag in found.flags]
-    banded = [_by_value(others, slices, band, len(band.bands) + 1) for band in found.bands]
-    sensitive = groups.columns if groups else ()
-    strangers = _strangers(counted, sensitive, [*zip(parts[0].tolist(), number.tolist(), strict=True)], parts[1])
-
-    def batch(part: int | None) -> BatchCounts:
-        own = slice(None) if part is None else slice(part, part + 1)
-        unknown, ranking = sum(strangers[own], Counter[str]()), ranked.get((part, ()))
-        return BatchCounts(
-            table=source.name if part is None or not slices else f"{source.name} where {slices.where(part)}",
-            counts=counts[own].sum(axis=0),
-            grouped=bool(groups),
-            unknown_names=sorted(unknown, key=lambda name: (-unknown[name], name)),
-            bin_rows=[rows[own].sum(axis=(0, 1)) / counted.unit for rows in binned],
-            beyond=[rows[own, YES].sum() / counted.unit for rows in binned],
-            doubted=tuple(float(rows[own].sum()) for rows in doubted),
-            bands=banded[0][own].sum(axis=0) if banded else None,
-            auc=ranking.auc if ranking else None,
-            sliced_by=slices.names if slices and part is not None else (),
-            notes=found.notes,
-        )
-
-    whole = batch(None)
-    each = tuple(map(batch, range(len(slices)))) if slices else ()
-    return replace(whole, by=slices, slices=each, notes=(*whole.notes, *key_warnings(source, fitted.rule)))
-
-
-def _by_value(counted: Crosstab, slices: Slices | None, column: Column, size: int) -> Floats:
-    """Rows by slice and by a column's small whole numbers, without the missing ones."""
+def _rows_by_value(counted: Crosstab, slices: Slices | None, column: Column, size: int) -> Floats:
+    """Return the rows by slice and by a column whose values run from 0 to under `size`. Missing values are dropped."""
     values = np.array([size if value is None else value for value in counted.cells[column]], dtype=np.int64)
-    return counted.summed(slice_numbers(counted, slices), (values, size + 1))[:, :size] / counted.unit
+    with_missing = counted.summed(slice_axis(counted, slices), (values, size + 1))
+    return with_missing[:, :size] / counted.unit
 
 
-def _strangers(
-    counted: Crosstab, sensitive: tuple[Column, ...], places: Sequence[tuple[int, int]], parts: int
-) -> list[Counter[str]]:
-    """For each slice, the weight of the groups never seen. `places` are the entries' slices and groups."""
-    found, named = [Counter[str]() for _ in range(parts)], Groups(sensitive, tuple(counted.members(sensitive)))
-    for entry, (part, group) in enumerate(places):
-        if sensitive and group < 0:
-            found[part][named.show(entry)] += int(counted.weights[entry])
-    return found
+def _unknown_groups(counted: Crosstab, groups: Groups | None, slices: Slices | None) -> list[Counter[str]]:
+    """Return, for each slice, the weight of each group that the model has never seen."""
+    slice_index, slice_count = slice_axis(counted, slices)
+    weights = [Counter[str]() for _ in range(slice_count)]
+    if groups:
+        group_by_entry = Groups(groups.columns, tuple(counted.members(groups.columns)))
+        for entry in np.flatnonzero(counted.numbers_in(groups) < 0).tolist():
+            weights[slice_index[entry]][group_by_entry.show(entry)] += int(counted.weights[entry])
+    return weights
 
 
 def _count_bins(rows: Rows, fitted: Fitted, slices: Slices | None) -> list[Floats]:
-    """For each feature, the weight by slice, by whether it is out of range, and by bin."""
-    binned, features = list[Floats](), fitted.rule.features
-    bounds, part = {own.column: own for own in bounds_of(fitted)}, rows.values.group(slices.parts) if slices else None
-    for start in range(0, len(features), COLUMNS_PER_STATEMENT):
-        some = features[start : start + COLUMNS_PER_STATEMENT]
-        fetched = rows.source.fetch(batch_bin_counts_query(rows, some, bounds, part))
-        rows.require_unchanged(not slices or not fetched["part"].null_count)
-        for bins, found in zip(some, split_by_set(fetched, len(some)), strict=True):
-            counts = np.zeros((len(slices) if slices else 1, 2 * (bins.size + 2)), dtype=np.int64)
-            counts[ints(found["part"]) if slices else 0, ints(found["bin"])] = ints(found["weight"])
+    """Return, for each feature, the weight by slice, by whether the value is out of range, and by bin."""
+    bounds = {bounds.column: bounds for bounds in bounds_of(fitted)}
+    by = {"slice": rows.values.group(slices.keys)} if slices else {}
+    slice_count = len(slices) if slices else 1
+    bin_counts: list[Floats] = []
+    for start in range(0, len(fitted.rule.features), COLUMNS_PER_STATEMENT):
+        features = fitted.rule.features[start : start + COLUMNS_PER_STATEMENT]
+        codes = [_bin_and_range_code(rows.values, bins, bounds) for bins in features]
+        result = rows.source.fetch(grouped_counts_query(rows.relation, codes, rows.weight, by))
+        rows.require_unchanged(not slices or not result["slice"].null_count)
+        for bins, feature_result in zip(features, split_by_set(result, len(features)), strict=True):
+            counts = np.zeros((slice_count, 2 * (bins.size + _EXTRA_BINS)), dtype=np.int64)
+            slice_index = ints(feature_result["slice"]) if slices else 0
+            counts[slice_index, ints(feature_result["value"])] = ints(feature_result["weight"])
             rows.require_unchanged(counts.sum() == rows.totals.sum())
-            binned.append(counts.reshape(len(counts), 2, -1).astype(float))
-    return binned
+            bin_counts.append(counts.reshape(slice_count, 2, -1).astype(float))
+    return bin_counts
 
 
-def batch_bin_counts_query(
-    rows: Rows, features: Sequence[Bins], bounds: Mapping[Column, Bounds], part: Expr | None = None
-) -> Select:
-    """`which` feature, its `bin` and the `weight` there; for each `part`, if there are parts.
-
-    Two more numbers follow a feature's own bins: a missing value that has no bin, and a value never seen.
-    All those numbers then come again, for the values that are out of range.
-    """
-    codes = {}
-    for i, bins in enumerate(features):
-        beyond = [is_beyond(rows.values, bounds[bins.column])] if bins.column in bounds else []
-        codes[f"key_{i}"] = s.add(_code(rows.values, bins), *(s.case([(far, bins.size + 2)], 0) for far in beyond))
-    keys, parts = [s.column(name) for name in codes], [] if part is None else [s.column("part")]
-    return s.select(
-        {"which": s.which_set(keys), "bin": s.coalesce(*keys), "weight": rows.total()},
-        s.select(codes | {own.name: part for own in parts}, rows.query(), carry=[s.column(WEIGHT)]),
-        carry=parts,
-        group=s.grouping_sets([*parts, key] for key in keys),
-    )
+def _bin_and_range_code(values: Values, bins: Bins, bounds: Mapping[Column, Bounds]) -> Expr:
+    """Return a row's bin. For a value that is out of range, the number of bins is added to it."""
+    code = _quick_bin_code(values, bins)
+    if bins.column not in bounds:
+        return code
+    return s.add(code, s.case([(is_beyond(values, bounds[bins.column]), bins.size + _EXTRA_BINS)], 0))
 
 
-def _code(values: Values, bins: Bins) -> Expr:
+def _quick_bin_code(values: Values, bins: Bins) -> Expr:
     if not isinstance(bins, Categories) or bins.column.kind != "text" or bins.other:
         return bin_code(values, bins)
-    # `bin_code` folds the text twice, which DuckDB then does for every row, unless it is in a branch of a CASE.
+    # `bin_code` trims and lowers the text twice, and DuckDB does that for every row unless it is in a branch of a CASE.
     usual = values.quick_lookup(bins, range(bins.size))
     return s.coalesce(usual, s.case([(s.is_null(usual), bin_code(values, bins))]))
-
-
-def status_flags(values: Values, fitted: Fitted) -> dict[Column, Expr]:
-    """Whether a row is out of range, and whether it is mostly missing; neither for a model that lacks the facts."""
-    if fitted.spans is None:
-        return {}
-    conditions = {"out_of_range": out_of_range(values, fitted), "mostly_missing": mostly_missing(values, fitted)}
-    return {Column(name, "integer"): s.case([] if met is None else [(met, 1)], 0) for name, met in conditions.items()}

@@ -1,58 +1,67 @@
 """Tell drift from sampling noise. Both the training rows and the batch are samples, and either may be small."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from fairsql._audit.metrics import Shares
 from fairsql._model.arrays import Floats
 
-FALSE_ALARMS = 0.01  # the chance that any test of one check fires on a batch like the training rows
+FALSE_ALARMS = 0.01  # the chance that any test of one check fires on a batch that is like the training rows
 _SMALLEST_SHARE = 1e-4  # stands for an empty bin, whose logarithm would be infinite
-_FEWEST_EXPECTED = 5
+_FEWEST_EXPECTED = 5  # rows in a cell, for the G-test to be trusted
 
 
-def psi(trained: Floats, now: Floats) -> float:
-    """The population stability index of two sets of counts over the same bins."""
-    before, after = (np.maximum(counts / counts.sum(), _SMALLEST_SHARE) for counts in (trained, now))
-    return float(((after - before) * np.log(after / before)).sum())
+def psi(before: Floats, now: Floats) -> float:
+    """Return the population stability index of two sets of counts over the same bins."""
+    shares_before = np.maximum(before / before.sum(), _SMALLEST_SHARE)
+    shares_now = np.maximum(now / now.sum(), _SMALLEST_SHARE)
+    return float(((shares_now - shares_before) * np.log(shares_now / shares_before)).sum())
 
 
-def differ(trained: Floats, now: Floats, alpha: float, *, ordered: bool) -> bool:
-    """The G-test, on bins merged until it can be trusted: with their neighbours if `ordered`, else by size."""
+def distributions_differ(before: Floats, now: Floats, alpha: float, *, ordered: bool) -> bool:
+    """Whether a G-test finds that two sets of counts over the same bins differ.
+
+    Sparse bins are merged first: with their neighbours if the bins are `ordered`, and otherwise with others as small.
+    """
     from scipy.special import chdtrc, xlogy
 
-    counts = np.stack([trained, now], axis=1)
-    sizes = counts.sum(axis=0)
-    if not sizes.all():
+    sample_sizes = np.array([before.sum(), now.sum()])
+    if not sample_sizes.all():
         return False
+    counts = np.column_stack([before, now])  # by bin and sample
     if not ordered:
-        # By both samples together: the training counts alone would gather their own noise into few bins.
-        counts = counts[np.argsort(counts.sum(axis=1), kind="stable")]
-    merged = _merged(counts, _FEWEST_EXPECTED * sizes.sum() / sizes.min())
-    expected = np.outer(merged.sum(axis=1), sizes / sizes.sum())
-    return len(merged) > 1 and bool(chdtrc(len(merged) - 1, 2 * xlogy(merged, merged / expected).sum()) < alpha)
+        # Sorted by both samples together, since the training counts alone would gather their own noise in few bins.
+        counts = counts[np.argsort(before + now, kind="stable")]
+    observed = _merge_bins(counts, _FEWEST_EXPECTED * sample_sizes.sum() / sample_sizes.min())
+    if len(observed) < 2:
+        return False
+    expected = np.outer(observed.sum(axis=1), sample_sizes / sample_sizes.sum())
+    statistic = 2 * xlogy(observed, observed / expected).sum()
+    return bool(chdtrc(len(observed) - 1, statistic) < alpha)
 
 
-def _merged(counts: Floats, least: float) -> Floats:
-    starts, held = [0], 0.0
-    for position, total in enumerate(counts.sum(axis=1).tolist(), start=1):
-        held += total
-        if held >= least:
+def _merge_bins(counts: Floats, fewest_rows: float) -> Floats:
+    """Merge neighbouring bins until each has enough rows. What is left over at the end joins the last full bin."""
+    starts = [0]
+    rows = 0.0
+    for position, bin_counts in enumerate(counts.tolist(), start=1):
+        rows += sum(bin_counts)
+        if rows >= fewest_rows:
             starts.append(position)
-            held = 0.0
-    # What is left over joins the last full bin.
+            rows = 0.0
     return np.asarray(np.add.reduceat(counts, starts[:-1] or [0]))
 
 
-def expected_unseen(rows: Floats) -> float:
-    """Good and Turing: a like sample has about as many rows of new values as this one has values seen once."""
-    return float(rows[rows <= 1].sum())
+def expected_unseen(rows_by_value: Floats) -> float:
+    """Return how many rows with new values a similar sample would have: the values seen once (Good and Turing)."""
+    return float(rows_by_value[rows_by_value <= 1].sum())
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """Figures, and how far below and above each the truth may lie."""
+    """Figures, with how far below and above each the truth may lie."""
 
     value: Floats
     below: Floats
@@ -60,31 +69,38 @@ class Estimate:
 
     @staticmethod
     def of(share: Shares, alpha: float | None) -> "Estimate":
-        """Clopper and Pearson's limits, which hold for a handful of rows too. NaN where there is no row.
+        """Return rates with Clopper and Pearson's limits, which hold even for a few rows. A rate of no rows is NaN.
 
-        Without an `alpha` the figures are taken as exact, which spares the slow import of SciPy.
+        Without an `alpha` the rates are taken as exact, which spares the slow import of SciPy.
         """
-        part, whole = share[0], np.where(share[1] > 0, share[1], np.nan)
+        successes, trials = share
+        trials = np.where(trials > 0, trials, np.nan)
+        rate = successes / trials
         if alpha is None:
-            return Estimate(part / whole, 0 * whole, 0 * whole)
+            return Estimate(rate, 0 * rate, 0 * rate)
         from scipy.special import betaincinv
 
-        low = np.where(part > 0, betaincinv(part, whole - part + 1, alpha / 2), 0)
-        high = np.where(part < whole, betaincinv(part + 1, whole - part, 1 - alpha / 2), 1)
-        return Estimate(part / whole, part / whole - low, high - part / whole)
+        failures = trials - successes
+        low = np.where(successes > 0, betaincinv(successes, failures + 1, alpha / 2), 0)
+        high = np.where(failures > 0, betaincinv(successes + 1, failures, 1 - alpha / 2), 1)
+        return Estimate(rate, rate - low, high - rate)
+
+    def __getitem__(self, index: Any) -> "Estimate":
+        return Estimate(self.value[index], self.below[index], self.above[index])
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.value - other.value, np.hypot(self.below, other.above), np.hypot(self.above, other.below))
 
     def __abs__(self) -> "Estimate":
-        negative = self.value < 0
-        below, above = np.where(negative, self.above, self.below), np.where(negative, self.below, self.above)
+        is_negative = self.value < 0
+        below = np.where(is_negative, self.above, self.below)
+        above = np.where(is_negative, self.below, self.above)
         return Estimate(np.abs(self.value), below, above)
 
     def gaps(self) -> "Estimate":
-        """The distance between each pair of figures."""
-        return abs(Estimate(self.value[:, None], self.below[:, None], self.above[:, None]) - self)
+        """Return the distance between each pair of figures, as a square array."""
+        return abs(self[:, None] - self)
 
     @property
-    def least(self) -> Floats:
+    def lower_limit(self) -> Floats:
         return np.asarray(self.value - self.below)

@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fairsql._audit.columns import weighting
 from fairsql._audit.outcomes import Outcomes
+from fairsql._audit.pipeline import weight_note
+from fairsql._audit.ranking import rank_groups
 from fairsql._counting.rows import Rows
 from fairsql._features.binned import BinnedRows
 from fairsql._features.candidates import candidate_features
@@ -223,13 +224,14 @@ def combine_folds(
     roles = folded.roles
     rows = folded.features.whole.rows
     unlabelled = unlabelled_notes(rows, roles, options, takes_rate="rate" in METHODS[options.method].options)
+    margins = Margins.joined([result.margins for result in results])
     return Outcomes(
         roles.groups,
         np.sum([result.counts for result in results], axis=0),
         roles.privileged,
         f"{name or options.method} on {rows.source.name}, held out in {folded.folds} folds",
         (*folded.notes, *unlabelled, *fold_warnings(results)),
-        margins=Margins.joined([result.margins for result in results]),
+        rankings=rank_groups(roles.groups, margins.by_group(len(roles.groups))),
     )
 
 
@@ -261,7 +263,7 @@ def _basis_notes(roles: Roles) -> list[Note]:
     if target := roles.target:
         notes.append(Note("direction", f"Favorable: {target.column.name} = {target.column.show(target.favorable)}."))
     if roles.weight:
-        notes.append(weighting(roles.weight.name))
+        notes.append(weight_note(roles.weight.name))
     if roles.unlabelled:
         text = f"{roles.unlabelled:,} rows have no label. They are in the selection rates, and in no error rate."
         notes.append(Note("unlabelled", text))

@@ -78,7 +78,7 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
 
 
 def baseline_of(scores: Scores, cuts: Sequence[Cut], tally: Tally) -> Baseline:
-    return Baseline(*ranking.drift_baseline(scores.coarse_margins(cuts, tally)))
+    return ranking.drift_baseline(scores.coarse_margins(cuts, tally).by_group(len(cuts)))
 
 
 def group_fits(tally: Tally, unit: int, *, with_labels: bool) -> tuple[GroupFit, ...]:

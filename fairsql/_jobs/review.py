@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairsql._audit import metrics
-from fairsql._audit.model_audit import FITTED_ROWS, OTHER_ROWS, Known, audit_model
+from fairsql._audit.model_audit import FITTED_ROWS, OTHER_ROWS, EarlierCounts, audit_model
 from fairsql._audit.outcomes import Outcomes
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.tolerance import cutoffs_within
@@ -18,7 +18,7 @@ from fairsql._model.rule import POINTS_PER_NAT, Cut, Rule
 from fairsql._roles.groups import GroupPlan
 from fairsql._scores.curves import CutoffCurve
 from fairsql._scores.distribution import Scores
-from fairsql._scores.histogram import Histogram, Margins, RateMetric, Tally
+from fairsql._scores.histogram import Histogram, RateMetric, Tally, margins_by_group
 from fairsql._scores.points import scores_of_rule
 from fairsql._tables.source import Source
 
@@ -83,7 +83,7 @@ def review(source: Source, fitted: Fitted) -> Review:
     outcomes = None
     if decided.groups or not any_decision:
         margins = _margins(scores, fitted) if scores and target else None
-        outcomes = audit_model(source, fitted, known=Known(decided.counted, decided.decision, margins))
+        outcomes = audit_model(source, fitted, earlier=EarlierCounts(decided.counted, decided.decision, margins))
     batch = batch_of(source, fitted, decided, outcomes.ranking() if outcomes else None)
     if scores is None:
         return Review(batch, outcomes, OTHER_ROWS, {}, 1, None)
@@ -117,7 +117,7 @@ def _target(decided: DecisionCrosstab) -> Target | None:
     return None if favorable is None or unfavorable is None else Target(labels.column, unfavorable, favorable)
 
 
-def _margins(scores: Scores, fitted: Fitted) -> Margins | None:
+def _margins(scores: Scores, fitted: Fitted) -> list[Histogram] | None:
     """The rows' margins from their histograms, which saves scoring the table again; None where those are not exact."""
     rule = fitted.rule
     rows = scores.rows
@@ -125,7 +125,7 @@ def _margins(scores: Scores, fitted: Fitted) -> Margins | None:
     if rule.score or (rule.blind and rows.left_out) or not rows.totals[:, :UNKNOWN].any():
         return None
     cuts = _cuts(rule)
-    return Margins.of(scores.histograms(), cuts, scores.tally(cuts, rule.tie_break), rows.unit, POINTS_PER_NAT)
+    return margins_by_group(scores.histograms(), cuts, scores.tally(cuts, rule.tie_break), rows.unit, POINTS_PER_NAT)
 
 
 def _cuts(rule: Rule) -> list[Cut]:

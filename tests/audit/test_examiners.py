@@ -12,8 +12,6 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 import fairsql
-from fairsql._audit.ranking import Ranking
-from fairsql._scores.histogram import Margins
 from tests.support.audit_tables import FITS, decided, people, store
 from tests.support.expect import may_warn, refused, text, warns
 
@@ -96,7 +94,12 @@ def test_a_score(con, seed):
     median = rows.p.median()
     assert f"which is {median:.6g}." in text(audit)
     for part, own in [(audit, rows), (audit.by[2], rows[rows.job == 2])]:
-        assert [part.auc, part.ks] == auc_and_ks(own)
+        if (seed, part) == (1, audit.by[2]):
+            # The one selected row of NULL / x has no label, and that group is 7% of the slice.
+            assert part.auc is part.ks is None
+            assert [part.marginals["g"].auc, part.marginals["g"].ks] == auc_and_ks(own)
+        else:
+            assert [part.auc, part.ks] == auc_and_ks(own)
         found = by_name(part.marginals["g"])
         a, b = (own.p[own.g == group].dropna() for group in "ab")
         smd = stats.ttest_ind(b, a).statistic * np.sqrt(1 / len(a) + 1 / len(b))
@@ -153,27 +156,6 @@ def test_a_models_ranking_and_bands(con, fit, name):
     assert audit.bands["favorable_rate"].to_pylist() == pytest.approx(bands.y.mean().tolist())
     assert audit.bands["selection_rate"].to_pylist() == pytest.approx(bands.fair_decision.mean().tolist())
     assert audit.bands["low"].to_pylist() == bands.fair_margin.min().tolist()
-    # Cross-validation brings its margins counted, and must get the same.
-    whole = [np.asarray(column, dtype=int) for column in (rows.sex == "F", rows.fair_decision, rows.y)]
-    counted = Ranking.of(Margins(whole[0], rows.fair_margin.to_numpy(), *whole[1:], np.ones(len(rows))))
-    assert [counted.auc, counted.ks] == pytest.approx([audit.auc, audit.ks])
-    assert counted.steps.bands.low.tolist() == audit.bands["low"].to_pylist()
-
-
-@may_warn("NULL or NaN score")
-def test_sorting_a_range_at_a_time_changes_nothing(con, fit, monkeypatch, caplog):
-    model, batch = fit(**FITS["calibrate_labelled"]), people(700, 1)
-    batch.loc[:4, "p"], batch.loc[5:9, "p"], batch.loc[10:199, "p"] = np.inf, -np.inf, 0.5
-    whole = model.audit(con, store(con, "batch", batch), by="job")
-    monkeypatch.setattr("fairsql._audit.ranking.SORTED_AT_ONCE", 500)
-    with caplog.at_level(logging.DEBUG, "fairsql"):
-        ranged = model.audit(con, "batch", by="job")
-    assert sum('"pairs"' in message for message in caplog.messages) > 3
-    for one, other in [(whole, ranged), (whole.by["cook"], ranged.by["cook"])]:
-        assert other.bands.equals(one.bands)
-        assert [other.auc, other.ks, *other.groups["auc"].to_pylist()] == pytest.approx(
-            [one.auc, one.ks, *one.groups["auc"].to_pylist()]
-        )
 
 
 def test_groups_that_are_set_aside_keep_their_rates(con):
@@ -277,3 +259,26 @@ def test_bad_input_is_named(con, options, message):
     applicants(con, 0, 50)
     with refused(message):
         fairsql.audit(con, "t", **{"decision": "d", "sensitive": "g", **options})
+
+
+def test_listed_unknown_values_count_as_unknown_group(con, tmp_path):
+    decided(con, ("a", True, 50), ("b", False, 50), ("Declined", True, 10), (None, True, 3))
+    assert fairsql.audit(con, "t", decision="d", sensitive="g").unknown_group == 3
+    con.execute("CREATE VIEW v AS SELECT *, 'x' AS h FROM t")
+    audit = fairsql.audit(con, "v", decision="d", sensitive=["g", "h"], unknown=["Declined"], by="d")
+    assert (audit.unknown_group, audit.marginals["g"].unknown_group, audit.marginals["h"].unknown_group) == (13, 13, 0)
+    assert audit.by[True].unknown_group == 13
+    audit.save(tmp_path / "audit.xlsx")
+    assert pd.read_excel(tmp_path / "audit.xlsx", "Summary", engine="openpyxl").unknown_group.tolist() == [13, 0, 13]
+
+
+@pytest.mark.parametrize(("reference", "odds_ratio"), [("a", 0), ("b", None)])
+def test_a_control_where_nobody_in_one_group_is_selected(con, tmp_path, reference, odds_ratio):
+    decided(con, ("a", True, 20), ("a", False, 20), ("b", False, 40))
+    con.execute("CREATE VIEW v AS SELECT *, rowid % 2 AS job FROM t")
+    audit = fairsql.audit(con, "v", decision="d", sensitive="g", control="job", reference=reference)
+    (other,) = [row for row in audit.groups.to_pylist() if not row["reference"]]
+    assert (other["odds_ratio"], other["odds_ratio_low"]) == (odds_ratio, None)
+    assert other["controlled_p_value"] < 0.001
+    assert "<0.001" in text(audit)
+    audit.report(tmp_path / "audit.html")

@@ -19,15 +19,17 @@ def assert_agrees(con, model, frame):
     assert (found.outcomes.groups, found.outcomes.notes) == (audit.groups, audit.notes)
     assert np.array_equal(found.outcomes.counts, audit.counts)
     assert found.batch.auc == pytest.approx(batch.auc)
-    pairs = [(found.outcomes, audit), (found.outcomes.alone(0), audit.alone(0))]
+    pairs = [(found.outcomes, audit), (found.outcomes.marginal(0), audit.marginal(0))]
     for shared, alone in pairs:
         for group in (None, *range(len(alone.groups))):
             ours, theirs = shared.ranking(group), alone.ranking(group)
             assert (ours is None) == (theirs is None)
             if theirs:
                 assert (ours.auc, ours.ks) == pytest.approx((theirs.auc, theirs.ks))
-                assert ours.steps.bands.sums == pytest.approx(theirs.steps.bands.sums)
-                assert ours.steps.bands.low == pytest.approx(theirs.steps.bands.low)
+                assert ours.true_positives == pytest.approx(theirs.true_positives)
+                assert ours.false_positives == pytest.approx(theirs.false_positives)
+    for column, values in vars(audit.ranking().bands).items():
+        assert getattr(found.outcomes.ranking().bands, column) == pytest.approx(values)
 
 
 @pytest.mark.slow_except("ties")

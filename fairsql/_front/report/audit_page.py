@@ -139,7 +139,7 @@ def _slice_contents(audit: Audit) -> list[Content]:
 def _trend_charts(audit: Audit, slices: Slices) -> Iterator[Content]:
     """A chart over time for each sensitive column alone. Slices that differ only in other columns are added up."""
     date_column = slices.dated[0]
-    starts = [slices.parts.native(i)[date_column] for i in range(len(slices))]
+    starts = [slices.keys.native(i)[date_column] for i in range(len(slices))]
     labels = {start: slices.labels(i)[date_column] for i, start in enumerate(starts) if isinstance(start, date)}
     if not labels:
         yield f"No row has a date in {slices.names[date_column]}."
@@ -199,7 +199,7 @@ def _ranking_section(audit: Audit) -> Section:
     for group in _largest_groups(audit):
         can_draw = rows[group]["auc"] is not None and rows[group]["rows"] >= MIN_ROWS_SHOWN
         if can_draw and (ranking := outcomes.ranking(group)):
-            curves[outcomes.groups.show(group)] = ranking.steps
+            curves[outcomes.groups.show(group)] = ranking
     text = (
         f"AUC is {figure(audit.auc)}: the chance that a row with a favorable label has a better score than one "
         f"without. KS is {figure(audit.ks)}: the widest distance between the two labels' distributions."
@@ -207,7 +207,7 @@ def _ranking_section(audit: Audit) -> Section:
     if not outcomes.scoring:
         text += " The score here is the margin over a row's own cutoff, which is how the model ranks across groups."
     caption = "Left, the errors at every cutoff. Right, the calibration by band, with 95% intervals."
-    chart = Chart(charts.roc_and_bands(audit._ranking.steps, curves), caption)
+    chart = Chart(charts.roc_and_bands(audit._ranking, curves), caption)
     return Section("How well the score ranks", [text, chart, _band_grid(audit)])
 
 

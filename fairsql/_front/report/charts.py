@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fairsql._audit.ranking import Steps
+from fairsql._audit.ranking import Ranking
 from fairsql._audit.statistics import BELOW, FOUR_FIFTHS, NOT_BELOW, TOO_FEW, wilson
 from fairsql._front.report.drawing import (
     BLUE,
@@ -230,7 +230,7 @@ def _draw_series(plot: Plot, positions: Floats, series: Series, pen: Pen) -> Non
     plot.line(positions, values, pen)
 
 
-def roc_and_bands(overall: Steps, groups: Mapping[str, Steps]) -> str:
+def roc_and_bands(overall: Ranking, groups: Mapping[str, Ranking]) -> str:
     """The ROC curves, beside the share of favorable labels in each band of the score."""
     canvas = Canvas()
     pens = [Pen(INK, 2.6), *(Pen(pen.colour, 1.5, pen.dashes) for pen in _LINE_PENS)]
@@ -243,11 +243,12 @@ def roc_and_bands(overall: Steps, groups: Mapping[str, Steps]) -> str:
     left = Plot(canvas, Axis.of(0, 1, "false-positive rate", percent=True), y, (y.margin, WIDTH / 2 - LINE), down)
     left.heading("ROC curve")
     left.line([0, 1], [0, 1], Pen(GREY, 0.8))
-    for steps, pen in zip([overall, *groups.values()], pens, strict=False):
-        left.line(*steps.roc, pen)
+    for ranking, pen in zip([overall, *groups.values()], pens, strict=False):
+        left.line(*ranking.roc, pen)
 
     bands = overall.bands
-    series = rate_series(bands["favorable"], bands["favorable"] + bands["unfavorable"])
+    assert bands
+    series = rate_series(bands.favorable, bands.labelled)
     positions = np.arange(1.0, len(series) + 1)
     x = Axis(0.5, len(series) + 0.5, [(band, f"{band:.0f}") for band in positions], "band of score, worst first")
     right = Plot(canvas, x, replace(y, title=""), (WIDTH / 2 + y.margin, WIDTH - LINE), down)

@@ -32,6 +32,8 @@ def _verdict(audit: Audit) -> str:
     if audit.parity_gap is None:
         how_many = "Only one" if comparison.compared else "No"
         return f"{how_many} group has decisions that count, so there is nothing to compare."
+    if comparison.ties_hide_gap and audit.four_fifths != BELOW:
+        return "Ties at the median score hide a gap between the groups. Audit a threshold instead."
     if audit.impact_ratio is None or comparison.reference is None:
         return f"Nobody{' in the reference' if comparison.named else ''} is selected, so the groups cannot be compared."
     reference_rate = f"the highest {rate_name(audit)}"
@@ -94,7 +96,7 @@ def audit_findings(audit: Audit) -> list[str]:
     if audit.unscored:
         findings.append(f"Rows with no decision, which the rates leave out: {count(audit.unscored)}.")
     if audit.unknown_group:
-        findings.append(f"Rows with no known group, which are shown as NULL: {count(audit.unknown_group)}.")
+        findings.append(f"Rows whose group is NULL or listed as unknown: {count(audit.unknown_group)}.")
     return findings
 
 

@@ -69,13 +69,12 @@ class Audit(Displayed):
 
     @property
     def unknown_group(self) -> float:
-        """The rows with a missing value in a sensitive column.
+        """The rows whose value in a sensitive column is missing, or is one that `unknown` lists.
 
         >>> audit.unknown_group
         0
         """
-        has_null = [None in member for member in self._outcomes.groups.members]
-        return tables.plain_count(self._outcomes.counts[has_null].sum())
+        return tables.plain_count(self._outcomes.unknown_group_rows)
 
     @property
     def accuracy(self) -> float | None:
@@ -237,7 +236,7 @@ class Audit(Displayed):
         names = self._outcomes.groups.names
         if len(names) == 1:
             return MappingProxyType({names[0]: self})
-        return MappingProxyType({name: type(self)(self._outcomes.alone(i)) for i, name in enumerate(names)})
+        return MappingProxyType({name: type(self)(self._outcomes.marginal(i)) for i, name in enumerate(names)})
 
     @cached_property
     def by(self) -> Mapping[Any, Self]:
@@ -378,22 +377,21 @@ def _group_figures(outcomes: Outcomes) -> dict[str, pa.Array]:
 
 def _bands_table(outcomes: Outcomes) -> pa.Table | None:
     ranking = outcomes.ranking()
-    if ranking is None or not (ranking.steps["favorable"] + ranking.steps["unfavorable"]).any():
+    bands = ranking.bands if ranking else None
+    if bands is None or not bands.labelled.any():
         return None
-    bands = ranking.steps.bands
     negated = outcomes.scoring is not None and outcomes.scoring.negated
     # Subtracting from 0, unlike negating, gives no -0.0.
     low = 0 - bands.high if negated else bands.low
     high = 0 - bands.low if negated else bands.high
-    labelled = bands["favorable"] + bands["unfavorable"]
     return pa.table(
         {
             "band": pa.array(range(1, len(low) + 1), pa.int64()),
             "low": tables.floats(low.tolist()),
             "high": tables.floats(high.tolist()),
-            "rows": tables.counts(bands["rows"].tolist()),
-            "labelled": tables.counts(labelled.tolist()),
-            "favorable_rate": tables.floats(metrics.by_group((bands["favorable"], labelled))),
-            "selection_rate": tables.floats(metrics.by_group((bands["selected"], bands["decided"]))),
+            "rows": tables.counts(bands.rows.tolist()),
+            "labelled": tables.counts(bands.labelled.tolist()),
+            "favorable_rate": tables.floats(metrics.by_group((bands.favorable, bands.labelled))),
+            "selection_rate": tables.floats(metrics.by_group((bands.selected, bands.decided))),
         }
     )

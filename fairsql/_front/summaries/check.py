@@ -45,7 +45,8 @@ def _judged_changes(check: Check) -> Iterator[tuple[Change, str]]:
         if unseen := feature.unseen:
             yield unseen, f"{name}: {unseen.now:.1%} of rows hold a value never seen in training."
         if beyond := feature.beyond:
-            yield beyond, f"{name}: {beyond.now:.1%} of rows are out of range, far beyond the training values."
+            at_fit = f"against {beyond.before:.1%} at the fit" if beyond.before else "far beyond the training values"
+            yield beyond, f"{name}: {beyond.now:.1%} of rows are out of range, {at_fit}."
         yield feature.missing, f"{name}: the missing share {_went(feature.missing)}."
     if unknown := drift.unknown_group:
         names = listing(check._batch.unknown_names, _MAX_GROUP_NAMES)
