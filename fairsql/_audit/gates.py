@@ -25,10 +25,14 @@ _BETWEEN_GROUPS = ("max_gap", "min_impact_ratio")
 
 @dataclass(frozen=True)
 class Gates(declare.Options):
-    max_gap: float | None = declare.share("Exit 1 if selection rates differ by more.")
-    max_unscored: float | None = declare.share("Exit 1 if more of the rows have no decision.")
+    max_gap: float | None = declare.share(
+        "Fail if the highest and the lowest selection rate of a group differ by more than this."
+    )
+    max_unscored: float | None = declare.share("Fail if more than this share of the rows have no decision.")
     gate: str = declare.choice(
-        "point", ["point", "interval"], "What must be past a limit to fail: the figure, or its whole 95% interval."
+        "point",
+        ["point", "interval"],
+        "What must be past a limit to fail: the figure itself, or its whole 95% interval.",
     )
 
     @property
@@ -38,8 +42,10 @@ class Gates(declare.Options):
 
 @dataclass(frozen=True)
 class AuditGates(Gates):
-    min_impact_ratio: float | None = declare.share("Exit 1 if the lowest selection rate over the reference's is less.")
-    min_accuracy: float | None = declare.share("Exit 1 if accuracy is less.")
+    min_impact_ratio: float | None = declare.share(
+        "Fail if the lowest selection rate, divided by the reference's, is under this."
+    )
+    min_accuracy: float | None = declare.share("Fail if the accuracy is under this.")
 
 
 def failures(

@@ -29,8 +29,10 @@ def _check_direction(name: str, value: object) -> None:
 
 @dataclass(frozen=True)
 class SliceOptions(declare.Options):
-    by: Names | None = declare.columns("Judge each value of these columns too.")
-    period: str | None = declare.option(None, "NAME", f"Cut the dates of --by to a {'|'.join(PERIODS)}.", _check_period)
+    by: Names | None = declare.columns("Columns that slice the table. Each slice is also judged on its own.")
+    period: str | None = declare.option(
+        None, "NAME", "Slice the dates in by= by day, week, month, quarter or year.", _check_period
+    )
 
 
 @dataclass(frozen=True)
@@ -38,24 +40,43 @@ class GroupOptions(SliceOptions):
     """The options that every audit takes, whoever made the decisions."""
 
     reference: object = declare.option(
-        None, "[COLUMN=]VALUE", "The group that ratios are against; by default the highest rate.", form="pairs"
+        None,
+        "[COLUMN=]VALUE",
+        "The group that ratios and tests compare with; by default the one with the highest rate. With several "
+        "sensitive columns, name the column too, as in reference={'race': 'White'}.",
+        form="pairs",
     )
     unknown: object = declare.option(
-        None, "VALUES", "Groups that, with NULL, are shown but are in no gap or ratio.", form="names"
+        None,
+        "VALUES",
+        "Values that mean that the group is not known, such as 'Declined'. These groups and NULL are shown, but left "
+        "out of gaps and ratios.",
+        form="names",
     )
-    min_share: float | None = declare.share("Smaller groups are shown but are in no gap or ratio.")
+    min_share: float | None = declare.share(
+        "Groups with under this share of the rows are shown, but left out of gaps and ratios."
+    )
     bins: BinsArgument | None = declare.option(
-        None, "COLUMN=CUTS", "Make groups of a numeric column, as in age=40.", form="pairs"
+        None,
+        "COLUMN=CUTS",
+        "Where to cut a numeric column into groups or slices, as in bins={'age': [40]}.",
+        form="pairs",
     )
-    control: Names | None = declare.columns("Also compare the groups within each value of these columns.")
+    control: Names | None = declare.columns(
+        "Columns to control for, such as the job. Groups are also compared within each of their values."
+    )
 
 
 @dataclass(frozen=True)
 class AuditOptions(RoleOptions, GroupOptions):
-    favorable: object = declare.option(None, "VALUE", "A label that is good for a person; repeatable.", form="values")
-    decision: str | None = declare.column("The decisions to audit, when there is no MODEL.")
-    selected: object = declare.option(None, "VALUE", "A favorable value of the decision; repeatable.", form="values")
-    score: str | None = declare.column("A score to audit, with or without a decision.")
+    favorable: object = declare.option(
+        None, "VALUE", "The value of the target that is good for a person, or several such values.", form="values"
+    )
+    decision: str | None = declare.column("The column that holds the decisions to audit.")
+    selected: object = declare.option(
+        None, "VALUE", "The value of the decision that is good for a person, or several such values.", form="values"
+    )
+    score: str | None = declare.column("A numeric score column to audit, with or without a decision.")
     higher_is_better: bool | None = declare.option(
         None, "yes|no", "Whether a higher score is good for a person.", _check_direction, form="yes or no"
     )

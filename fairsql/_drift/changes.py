@@ -25,7 +25,9 @@ def _check_index(name: str, value: object) -> None:
 
 
 def _limit(default: float, on: str, check: declare.Check = declare.require_share) -> Any:
-    return declare.option(default, "LIMIT|none", f"Limits {on}; by default {default}.", check, form="number or word")
+    return declare.option(
+        default, "LIMIT|none", f"The limit on {on}; by default {default}.", check, form="number or word"
+    )
 
 
 @dataclass(frozen=True)

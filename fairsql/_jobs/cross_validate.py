@@ -43,15 +43,20 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class FoldOptions(declare.Options):
-    folds: int = declare.whole(5, 2, MAX_FOLDS, "The number of folds; by default 5.")
-    seed: int = declare.whole(0, 0, 2**31 - 1, "Picks the folds; by default 0.")
-    fold_by: str | None = declare.column("A key whose rows stay in one fold.")
+    folds: int = declare.whole(5, 2, MAX_FOLDS, "The number of folds to split the rows into; by default 5.")
+    seed: int = declare.whole(0, 0, 2**31 - 1, "Another seed gives another split into folds; by default 0.")
+    fold_by: str | None = declare.column(
+        "A key column, such as a person's id. Rows with the same key stay in one fold."
+    )
 
 
 @dataclass(frozen=True)
 class CompareOptions(declare.Options):
     methods: Names | None = declare.option(
-        None, "NAMES", "The methods to compare; by default the paper's six.", form="names"
+        None,
+        "NAMES",
+        "The methods to compare. By default, those of affnb, cv2nb, hffnb, roc, nb and nbns that suit the table.",
+        form="names",
     )
 
     def each(self, given: dict[str, Any]) -> list[FitOptions]:
