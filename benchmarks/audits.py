@@ -27,6 +27,7 @@ CASES: dict[str, dict[str, Any]] = {
     "decision": {"decision": "hired"},
     "score": {"score": "p"},
     "score with labels": {"score": "p", "target": "good", "favorable": True},
+    "labels in 1,000 slices": {"score": "p", "target": "good", "favorable": True, "by": "applied", "period": "day"},
     "report of 1,000 slices": {"decision": "hired", "by": "applied", "period": "day"},
 }
 
@@ -43,8 +44,10 @@ def measure(case: str, path: Path) -> tuple[float, float]:
             started = time.perf_counter()
             if case == "scan":
                 con.execute("SELECT sum(hash(*COLUMNS(*))) FROM read_parquet(?)", [str(path)]).fetchall()
-            elif (audit := fairsql.audit(con, path, sensitive="sex", **CASES[case])).by:
-                audit.report(path.with_suffix(".html"))
+            else:
+                audit = fairsql.audit(con, path, sensitive="sex", **CASES[case])
+                if case.startswith("report"):
+                    audit.report(path.with_suffix(".html"))
             seconds.append(time.perf_counter() - started)
     return min(seconds), peak_megabytes()
 

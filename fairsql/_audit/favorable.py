@@ -14,6 +14,7 @@ from fairsql._model.notes import Note, warning
 from fairsql._roles import vocabulary
 from fairsql._roles.bins_option import as_list
 from fairsql._roles.inference import resolve_target, shown
+from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
 from fairsql._sql.values import Values
 
@@ -47,7 +48,11 @@ class FavorableValues:
     def lookup(self, values: Values) -> Expr:
         """Return the SQL for a row's YES, NO or NULL."""
         answers = [YES] * len(self.yes) + [NO] * len(self.no)
-        return values.lookup(Categories(self.column, self.yes + self.no), answers)
+        if self.column.kind == "text":
+            return values.lookup(Categories(self.column, self.yes + self.no), answers)
+        # Numbers have no other spellings, and for so few of them a CASE is faster than a lookup.
+        literals = map(values.literal, self.yes + self.no)
+        return s.case(zip(literals, answers, strict=True), on=values.value(self.column))
 
     def notes(self, heading: str) -> list[Note]:
         """Return the note that says which values were counted, and then any doubts."""

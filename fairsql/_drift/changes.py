@@ -57,11 +57,11 @@ class FeatureChanges:
     psi: Change | None
     unseen: Change | None
     missing: Change
-    beyond: Change | None  # the share that is out of range
+    out_of_range: Change | None
 
     @property
     def moved(self) -> bool:
-        return any(change and change.moved for change in (self.psi, self.unseen, self.missing, self.beyond))
+        return any(change and change.moved for change in (self.psi, self.unseen, self.missing, self.out_of_range))
 
 
 @dataclass(frozen=True)
@@ -160,11 +160,12 @@ class _DriftMeter:
 
         # Training has no unseen values by definition, so they are kept out of the G-test and get a test of their own.
         usual_unseen = _Share(expected_unseen(trained) if is_categorical else 0.0, before.sum())
+        out_of_range = _Share(self.batch.out_of_range_by_feature[feature], now.sum())
         return FeatureChanges(
             psi=self._psi(before, now, ordered=not is_categorical, tested_bins=unseen),
             unseen=self._share(usual_unseen, _Share(now[unseen], now.sum()), self.limits.max_unseen, rise_only=True),
             missing=self._missing(_Share(before[missing], before.sum()), _Share(now[missing], now.sum())),
-            beyond=self._out_of_range(bins.column, before.sum(), _Share(self.batch.beyond[feature], now.sum())),
+            out_of_range=self._out_of_range(bins.column, before.sum(), out_of_range),
         )
 
     def outside_score(self) -> dict[str, FeatureChanges]:
@@ -175,10 +176,10 @@ class _DriftMeter:
             return {}
         missing_before = _Share(self.fitted.unscored, self.fitted_rows + self.fitted.unscored)
         missing = self._missing(missing_before, _Share(known[:, UNKNOWN].sum(), known.sum()))
-        beyond = None
-        if self.batch.doubted:
-            beyond = self._out_of_range(score, self.fitted_rows, _Share(self.batch.doubted[0], self.batch_rows))
-        return {score.name: FeatureChanges(psi=None, unseen=None, missing=missing, beyond=beyond)}
+        out_of_range = self._out_of_range(
+            score, self.fitted_rows, _Share(self.batch.out_of_range or 0, self.batch_rows)
+        )
+        return {score.name: FeatureChanges(psi=None, unseen=None, missing=missing, out_of_range=out_of_range)}
 
     def unknown_group(self) -> Change | None:
         if self.fitted.rule.blind:

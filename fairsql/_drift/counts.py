@@ -45,8 +45,10 @@ class BatchCounts:
     grouped: bool  # False when the table lacks the sensitive columns, which a blind model does not need
     unknown_names: list[str]  # the groups that the model has never seen, largest first
     bin_rows: list[Floats]  # for each feature, by its bins and then the two extra ones
-    beyond: list[float]  # for each feature, the rows that are out of range
-    doubted: tuple[float, ...]  # the rows out of range, and those mostly missing; empty for a model of format 1
+    out_of_range_by_feature: list[float]
+    # A model of format 1 lacks the facts for these two.
+    out_of_range: float | None
+    mostly_missing: float | None
     bands: Floats | None  # by the bands of the model's baseline
     auc: float | None
     sliced_by: tuple[str, ...] = ()  # for a slice, the columns that make it
@@ -147,8 +149,9 @@ def batch_of(source: Source, fitted: Fitted, decided: DecisionCrosstab, overall:
             grouped=bool(decided.groups),
             unknown_names=sorted(unknown, key=lambda name: (-unknown[name], name)),
             bin_rows=[in_range + beyond for in_range, beyond in by_feature],
-            beyond=[beyond.sum() for _, beyond in by_feature],
-            doubted=tuple(float(rows[chosen].sum()) for rows in flagged),
+            out_of_range_by_feature=[beyond.sum() for _, beyond in by_feature],
+            out_of_range=float(flagged[0][chosen].sum()) if flagged else None,
+            mostly_missing=float(flagged[1][chosen].sum()) if flagged else None,
             bands=banded[0][chosen].sum(axis=0) if banded else None,
             auc=ranking.auc if ranking else None,
             notes=notes,

@@ -120,7 +120,7 @@ class Check(Displayed):
         >>> check.out_of_range
         0
         """
-        return tables.plain_count(self._batch.doubted[0]) if self._batch.doubted else None
+        return None if self._batch.out_of_range is None else tables.plain_count(self._batch.out_of_range)
 
     @property
     def mostly_missing(self) -> float | None:
@@ -129,7 +129,7 @@ class Check(Displayed):
         >>> check.mostly_missing
         0
         """
-        return tables.plain_count(self._batch.doubted[1]) if self._batch.doubted else None
+        return None if self._batch.mostly_missing is None else tables.plain_count(self._batch.mostly_missing)
 
     @property
     def selection_rate(self) -> float | None:
@@ -214,7 +214,7 @@ class Check(Displayed):
                 "unseen": tables.floats([_current(feature.unseen) for feature in changes]),
                 "missing": tables.floats([feature.missing.now for feature in changes]),
                 "fitted_missing": tables.floats([feature.missing.before for feature in changes]),
-                "out_of_range": tables.floats([_current(feature.beyond) for feature in changes]),
+                "out_of_range": tables.floats([_current(feature.out_of_range) for feature in changes]),
                 "moved": pa.array([feature.moved for feature in changes], pa.bool_()),
             }
         )

@@ -44,7 +44,7 @@ def _judged_changes(check: Check) -> Iterator[tuple[Change, str]]:
             yield psi, f"{name}: its distribution has shifted, with a PSI of {psi.now:.2f}."
         if unseen := feature.unseen:
             yield unseen, f"{name}: {unseen.now:.1%} of rows hold a value never seen in training."
-        if beyond := feature.beyond:
+        if beyond := feature.out_of_range:
             at_fit = f"against {beyond.before:.1%} at the fit" if beyond.before else "far beyond the training values"
             yield beyond, f"{name}: {beyond.now:.1%} of rows are out of range, {at_fit}."
         yield feature.missing, f"{name}: the missing share {_went(feature.missing)}."
