@@ -236,7 +236,7 @@ class _ScoreCounter:
                 pieces = np.maximum(pieces, _pieces_needed(auc_error_by_bucket(histogram, buckets)))
             if not pieces.any() or len(entries.score) > MOST_ENTRIES:
                 break
-            most_needed = sorted(splits_of(buckets.low, buckets.high, pieces), key=lambda split: -split.parts)
+            most_needed = sorted(splits_of(buckets.low, buckets.high, pieces), key=lambda split: -split.pieces)
             splits = sorted(most_needed[:_MOST_SPLITS], key=lambda split: split.low)
             is_split = _is_within(entries.score, splits)
             finer = self._count(rows, splits)
