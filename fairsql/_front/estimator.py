@@ -52,8 +52,12 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     `sensitive` may also give them by position.
 
     Example:
-        classifier = FairClassifier(sensitive="sex", rate=0.3).fit(X, y)
-        decisions = classifier.predict(X_new)
+        >>> from fairsql.sklearn import FairClassifier
+        >>> X = [[i % 2, i % 7, i % 5] for i in range(280)]
+        >>> y = ["approved" if years + grade > 5 else "denied" for _, years, grade in X]
+        >>> classifier = FairClassifier(sensitive=0).fit(X, y)
+        >>> print(classifier.predict([[0, 6, 4], [1, 0, 0]]))
+        ['approved' 'denied']
     """
 
     __module__ = "fairsql.sklearn"
@@ -107,7 +111,8 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             sample_weight: How many rows each row counts as.
 
         Example:
-            FairClassifier(sensitive="sex").fit(frame.drop(columns="hired"), frame["hired"])
+            >>> classifier.fit(X, y).model_.favorable
+            'approved'
         """
         rows = self._rows(X, fitting=True)
         labels = column_or_1d(y, warn=True)
@@ -139,7 +144,8 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             X: Rows with the columns that `fit` had. A blind model does not need the sensitive ones.
 
         Example:
-            share_hired = (classifier.predict(X) == "hired").mean()
+            >>> print(classifier.predict([[0, 6, 4]]))
+            ['approved']
         """
         gets_second_class = self._gets_second_class(self._score_rows(X))
         return np.asarray(self.classes_[gets_second_class.astype(int)])
@@ -151,7 +157,8 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             X: Rows, as for `predict`.
 
         Example:
-            auc = roc_auc_score(y, classifier.decision_function(X))
+            >>> print(classifier.classes_[1], classifier.decision_function([[0, 0, 0]]) > 0)
+            denied [ True]
         """
         scored = self._score_rows(X)
         # A row on the cutoff needs a sign too.
@@ -167,7 +174,8 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             X: Rows, as for `predict`.
 
         Example:
-            loss = log_loss(y, classifier.predict_proba(X))
+            >>> classifier.predict_proba([[0, 6, 4]]).shape
+            (1, 2)
         """
         favorable = self._score_rows(X, probability=True)["fair_probability"].to_numpy()
         second_class = favorable if self._second_is_favorable() else 1 - favorable

@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+import doctest
 import inspect
 
 import numpy as np
@@ -33,6 +34,20 @@ def test_its_parameters_are_the_options_of_fit():
     wanted = {name: own.default for name, own in options.items() if name not in ("con", "table", "target", "progress")}
     assert FairClassifier().get_params() == wanted | {"favorable_index": None}
     assert all(f"\n    {name}: " in FairClassifier.__doc__ for name in FairClassifier().get_params())
+
+
+@pytest.mark.slow
+def test_the_examples_in_its_help():
+    methods = (
+        FairClassifier.fit,
+        FairClassifier.predict,
+        FairClassifier.decision_function,
+        FairClassifier.predict_proba,
+    )
+    text = "\n\n".join(inspect.getdoc(member) for member in (FairClassifier, *methods))
+    examples = doctest.DocTestParser().get_doctest(text, {}, "FairClassifier", None, None)
+    failed, attempted = doctest.DocTestRunner(verbose=False).run(examples)
+    assert attempted and not failed
 
 
 def test_it_decides_as_the_model_does(con, people):
