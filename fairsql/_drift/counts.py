@@ -16,7 +16,6 @@ from fairsql._audit.slices import SliceColumns, Slices, slice_axis, with_columns
 from fairsql._counting.crosstab import Crosstab, crosstab
 from fairsql._counting.results import grouped_counts_query, ints, split_by_set
 from fairsql._counting.rows import Rows
-from fairsql._features.bin_counts import bin_code
 from fairsql._features.counter import COLUMNS_PER_STATEMENT
 from fairsql._model.arrays import UNKNOWN, YES, Floats
 from fairsql._model.bins import Bins, Categories
@@ -242,15 +241,20 @@ def _count_bins(rows: Rows, fitted: Fitted, slices: Slices | None) -> list[Float
 
 def _bin_and_range_code(values: Values, bins: Bins, bounds: Mapping[Column, Bounds]) -> Expr:
     """Return a row's bin. For a value that is out of range, the number of bins is added to it."""
-    code = _quick_bin_code(values, bins)
+    code = _bin_code(values, bins)
     if bins.column not in bounds:
         return code
     return s.add(code, s.case([(is_beyond(values, bounds[bins.column]), bins.size + _EXTRA_BINS)], 0))
 
 
-def _quick_bin_code(values: Values, bins: Bins) -> Expr:
-    if not isinstance(bins, Categories) or bins.column.kind != "text" or bins.other:
-        return bin_code(values, bins)
-    # `bin_code` trims and lowers the text twice, and DuckDB does that for every row unless it is in a branch of a CASE.
+def _bin_code(values: Values, bins: Bins) -> Expr:
+    """Return a row's bin. Two more follow the feature's own: a missing value that has no bin, and an unseen value."""
+    value = values.value(bins.column)
+    is_text = bins.column.kind == "text"
+    missing = s.eq(values.key(value), s.string("")) if is_text else values.dialect.is_missing(value)
+    code = s.coalesce(values.lookup(bins), s.case([(missing, bins.size)], bins.size + 1))
+    if not (is_text and isinstance(bins, Categories)) or bins.other:
+        return code
+    # That trims and lowers the text twice, and DuckDB does so for every row unless it is in a branch of a CASE.
     usual = values.quick_lookup(bins, range(bins.size))
-    return s.coalesce(usual, s.case([(s.is_null(usual), bin_code(values, bins))]))
+    return s.coalesce(usual, s.case([(s.is_null(usual), code)]))
