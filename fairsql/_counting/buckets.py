@@ -52,11 +52,16 @@ class NumberCounts:
         """The highest value in each bucket."""
         return np.asarray(self.highs.max(axis=1))
 
-    def span(self, special: tuple[float, ...] = ()) -> Span | None:
-        """The lowest and the highest finite value, apart from special codes; None if there is none."""
-        ends = np.concatenate([self.low, self.high])
-        ends = ends[np.isfinite(ends) & ~np.isin(ends, special)]
-        return Span(self.column.name, float(ends.min()), float(ends.max())) if len(ends) else None
+    @property
+    def infinite(self) -> int:
+        """The weight of the rows whose number is infinite."""
+        return int(self.counts[np.isinf(self.low)].sum())
+
+    def span(self, codes: Sequence[float] = (), *, labelled: bool = False) -> Span | None:
+        """Return the span of the finite numbers other than the codes, in all rows or in the labelled ones."""
+        edges = np.concatenate([self.labelled_low, self.labelled_high] if labelled else [self.low, self.high])
+        edges = edges[np.isfinite(edges) & ~np.isin(edges, codes)]
+        return Span.of(self.column.name, float(edges.min()), float(edges.max())) if len(edges) else None
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
-"""What counting hands on: the training rows, with each feature's bins and their counts."""
+"""The training rows with each feature's bins and counts, which is all that a scorecard is fitted from."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from fairsql._counting.rows import Rows, as_labels
-from fairsql._model.arrays import Ints
+from fairsql._model.arrays import GROUP_AXIS, Ints
 from fairsql._model.bins import Bins
 from fairsql._model.columns import Column
 from fairsql._model.rule import Points
@@ -15,39 +15,53 @@ from fairsql._scores.encoding import BinEncoding, stored_encoding
 from fairsql._scores.points import PointScores
 
 
+class BinnedFeature(NamedTuple):
+    bins: Bins
+    counts: Ints  # by bin, group and label
+
+
 @dataclass(frozen=True)
 class BinnedRows:
     rows: Rows
     features: tuple[Bins, ...]
-    counts: list[Ints]  # per feature, by bin, group and label
+    counts: list[Ints]  # for each feature, by bin, group and label
     encoding: BinEncoding
-    weighed: dict[Any, Any] = field(default_factory=dict, init=False)  # scorecards, by how they were made
+    scorecards: dict[Any, Any] = field(default_factory=dict, init=False)  # those already fitted, by their options
     _scores: dict[tuple[Points, ...], PointScores] = field(default_factory=dict, init=False)
 
+    @staticmethod
+    def of(rows: Rows, features: Sequence[BinnedFeature]) -> "BinnedRows":
+        bins = tuple(feature.bins for feature in features)
+        return BinnedRows(rows, bins, [feature.counts for feature in features], BinEncoding.of(rows, bins))
+
     def scores(self, cards: Sequence[Points]) -> PointScores:
-        if tuple(cards) not in self._scores:
-            self._scores[tuple(cards)] = PointScores(
-                self.rows, self.features, cards, self.counts, encoding=self.encoding
-            )
-            if self.rows.fold:  # the held-out scores will be needed whole, and they answer every other question too
-                self._scores[tuple(cards)].histograms()
-        return self._scores[tuple(cards)]
+        """Return the rows' scores under these cards. They are remembered, since counting them takes a pass."""
+        key = tuple(cards)
+        if key not in self._scores:
+            self._scores[key] = PointScores(self.rows, self.features, cards, self.counts, encoding=self.encoding)
+            if self.rows.fold:
+                # Judging the held-out rows needs the whole histogram, and it answers every other question too.
+                self._scores[key].histograms()
+        return self._scores[key]
 
     @contextmanager
     def for_search(self, tie_break: Column | None) -> Iterator["BinnedRows"]:
-        """The same rows, binned once for many passes."""
+        """Yield the same rows with their bins stored in a temporary table, which makes many passes cheaper."""
         with stored_encoding(self.rows, self.encoding, tie_break) as (rows, encoding):
             yield replace(self, rows=rows, encoding=encoding)
 
     def without(self, name: str) -> "BinnedRows":
+        """Return the same rows without one feature."""
         kept = [i for i, bins in enumerate(self.features) if bins.column.name != name]
         return replace(self, features=tuple(self.features[i] for i in kept), counts=[self.counts[i] for i in kept])
 
     @cached_property
     def as_one_group(self) -> "BinnedRows":
-        counts = [counts.sum(axis=1, keepdims=True) for counts in self.counts]
+        """The same rows, with all groups counted together."""
+        counts = [counts.sum(axis=GROUP_AXIS, keepdims=True) for counts in self.counts]
         return replace(self, rows=self.rows.as_one_group(), counts=counts)
 
     def labelled_by_group(self, group: int) -> "BinnedRows":
+        """Return the rows of two groups as one, in which the favorable label means belonging to the given group."""
         counts = [as_labels(counts, group) for counts in self.counts]
         return replace(self, rows=self.rows.labelled_by_group(group), counts=counts)

@@ -4,176 +4,254 @@ import heapq
 import math
 import sys
 from collections import defaultdict
-from itertools import pairwise
 
 import numpy as np
 
 from fairsql._counting.buckets import NumberCounts
 from fairsql._counting.spellings import commonest_spellings
+from fairsql._features.binned import BinnedFeature
 from fairsql._features.counter import CategoryCounts
 from fairsql._features.given_bins import GivenBins
-from fairsql._model.arrays import Floats, Ints, labelled
-from fairsql._model.bins import MAX_CATEGORIES, Bins, Categories, Ranges
+from fairsql._model.arrays import FOLD_AXIS, GROUP_AXIS, LABEL_AXIS, Flags, Floats, Ints, labelled, row_totals
+from fairsql._model.bins import MAX_CATEGORIES, Categories, Ranges
 from fairsql._model.columns import Value, key_of, key_order
+from fairsql._model.floats import Aliases, aliases_of, as_written
 
 MAX_RANGES = 32
-_DAY = 86_400
+_SECONDS_PER_DAY = 86_400
 
 
 def bin_feature(
     counted: CategoryCounts | NumberCounts, held_out: int | None, unit: int, given: GivenBins, min_share: float
-) -> tuple[Bins, Ints]:
-    """The bins, and their counts by bin, group and label, learned without the held-out fold."""
-    counts, rest = without_fold(counted.counts, held_out), without_fold(counted.rest, held_out)
-    least = min_share * (counts.sum() + rest.sum())
+) -> BinnedFeature:
+    """Choose bins from the rows outside the held-out fold, and count those rows in them."""
+    counts = without_fold(counted.counts, held_out)
+    rest = without_fold(counted.rest, held_out)
+    min_rows = min_share * (counts.sum() + rest.sum())
     if isinstance(counted, NumberCounts):
-        return _ranges(counted, counts, rest, unit, given, least)
-    return _categories(counted, counts, rest, given, least)
+        return _bin_numbers(counted, counts, rest, unit, given, min_rows)
+    return _bin_categories(counted, counts, rest, given, min_rows)
 
 
-def plain_bins(counted: CategoryCounts | NumberCounts) -> tuple[Bins, Ints]:
-    """Bins that owe nothing to the labels, which could hide what else a column reveals."""
+def plain_bins(counted: CategoryCounts | NumberCounts) -> BinnedFeature:
+    """Bin a column without looking at the labels, to test whether it copies a protected column.
+
+    Bins that are chosen to predict the label could merge the very values that tell groups apart.
+    """
     if isinstance(counted, CategoryCounts):
-        return bin_feature(counted, None, 1, GivenBins(), 0)
-    rows = counted.counts.sum(axis=(1, 2, 3))
-    quantile = (rows.cumsum() - rows / 2) * MAX_RANGES // max(rows.sum(), 1)
-    starts = range(1, len(rows)) if len(rows) <= MAX_RANGES else np.flatnonzero(np.diff(quantile)) + 1
-    cuts = tuple(float(counted.high[start - 1]) for start in starts)
-    return _counted_in(
-        Ranges(counted.column, cuts, True), counted, counted.counts.sum(axis=1), counted.rest.sum(axis=0)
-    )
+        return bin_feature(counted, held_out=None, unit=1, given=GivenBins(), min_share=0)
+    rows = row_totals(counted.counts)
+    if len(rows) <= MAX_RANGES:
+        cuts = counted.high[:-1]
+    else:
+        quantile = (rows.cumsum() - rows / 2) * MAX_RANGES // max(rows.sum(), 1)
+        cuts = counted.high[np.flatnonzero(np.diff(quantile))]
+    bins = Ranges(counted.column, tuple(cuts.tolist()), missing=True)
+    return _count_in_ranges(bins, counted, without_fold(counted.counts, None), without_fold(counted.missing, None))
 
 
 def without_fold(counts: Ints, held_out: int | None) -> Ints:
-    """Sum over the folds (the third axis from the end), less one."""
-    total = counts.sum(axis=-3)
-    return np.asarray(total if held_out is None else total - counts[..., held_out, :, :])
+    """Sum counts over the folds, leaving out the held-out one."""
+    total = counts.sum(axis=FOLD_AXIS)
+    return np.asarray(total if held_out is None else total - counts.take(held_out, axis=FOLD_AXIS))
 
 
-def _categories(
-    counted: CategoryCounts, counts: Ints, other: Ints, given: GivenBins, least: float
-) -> tuple[Bins, Ints]:
-    spelling = commonest_spellings(counted.values, counts.sum(axis=(1, 2)).tolist())
-    by_key = defaultdict[Value, Ints](lambda: np.zeros_like(other))
+def _bin_categories(
+    counted: CategoryCounts, counts: Ints, unlisted: Ints, given: GivenBins, min_rows: float
+) -> BinnedFeature:
+    spellings = commonest_spellings(counted.values, row_totals(counts).tolist())
+    by_key = defaultdict[Value, Ints](lambda: np.zeros_like(unlisted))
     for value, count in zip(counted.values, counts, strict=True):
         by_key[key_of(value)] += count
-    seen = [key for key in by_key if by_key[key].any()]
-    seen.sort(key=lambda key: (-by_key[key].sum(), key_order(key)))
-    present = [key for key in seen if key is not None]
+    rows = {key: int(count.sum()) for key, count in by_key.items() if count.any()}
+    seen = sorted(rows, key=lambda key: (-rows[key], key_order(key)))
 
     if given.sets:
-        spelling = {key_of(value): value for own in given.sets for value in own} | spelling
-        sets = [[*map(key_of, own)] for own in given.sets]
-        if None in seen and not any(None in own for own in sets):
-            sets.append([None])
+        spellings = {key_of(value): value for value in given.categories} | spellings
+        keys_by_bin = [[key_of(value) for value in values] for values in given.sets]
+        if None in seen and None not in given.categories:
+            keys_by_bin.append([None])
     else:
-        rare = int(other.sum())
-        # The rarest join `other` until both they and `other` are large enough.
-        while present and (by_key[present[-1]].sum() < least or 0 < rare < least):
-            rare += int(by_key[present.pop()].sum())
-        sets = [[key] for key in seen if key is None or key in present]
-    listed = [key for own in sets for key in own]
-    other = sum((by_key[key] for key in seen if key not in listed), other)
+        rare = _rare_categories(seen, rows, int(unlisted.sum()), min_rows)
+        keys_by_bin = [[key] for key in seen if key not in rare]
+
+    listed = [key for keys in keys_by_bin for key in keys]
+    bin_counts = [np.sum([by_key[key] for key in keys], axis=0) for keys in keys_by_bin]
+    other = unlisted + sum(by_key[key] for key in seen if key not in listed)
     has_other = counted.other is not None or bool(other.any())
-    merged = tuple(i for i, own in enumerate(sets) for _ in own) if len(listed) > len(sets) else ()
-    bins = Categories(counted.column, tuple(spelling[key] for key in listed), has_other, merged)
-    return bins, np.stack([np.sum([by_key[key] for key in own], axis=0) for own in sets] + [other] * has_other)
+    if has_other:
+        bin_counts.append(other)
+    bin_indexes = tuple(index for index, keys in enumerate(keys_by_bin) for _ in keys)
+    bins = Categories(
+        counted.column,
+        values=tuple(spellings[key] for key in listed),
+        other=has_other,
+        merged=bin_indexes if len(listed) > len(keys_by_bin) else (),
+        aliases=aliases_of(listed),
+    )
+    return BinnedFeature(bins, np.stack(bin_counts))
 
 
-def _ranges(
-    counted: NumberCounts, counts: Ints, missing: Ints, unit: int, given: GivenBins, least: float
-) -> tuple[Bins, Ints]:
-    seen = counts.any(axis=(1, 2))
-    exact = bool((counted.low == counted.high)[seen].all())
-    ordinary = seen & ~np.isin(counted.low, given.special)
-    cuts = given.cuts or _learned_cuts(counted, counts, ordinary, exact, unit, least)
-    commonest = counted.low[seen][np.argsort(-counts[seen].sum(axis=(1, 2)), kind="stable")]
-    common = tuple(commonest[np.isfinite(commonest)][:MAX_CATEGORIES].tolist()) if exact else ()
-    bins = Ranges(counted.column, cuts, bool(missing.any()), common, given.special, bool(given.cuts))
-    return _counted_in(bins, counted, counts, missing)
+def _rare_categories(
+    commonest_first: list[Value], rows: dict[Value, int], rows_in_other: int, min_rows: float
+) -> set[Value]:
+    """Return the categories that join `other`: the rarest, until both the rest and `other` have `min_rows`."""
+    rare: set[Value] = set()
+    for key in reversed(commonest_first):
+        if key is None:
+            continue  # the missing bin may be of any size
+        if rows[key] >= min_rows and not 0 < rows_in_other < min_rows:
+            break
+        rare.add(key)
+        rows_in_other += rows[key]
+    return rare
 
 
-def _counted_in(bins: Ranges, counted: NumberCounts, counts: Ints, missing: Ints) -> tuple[Bins, Ints]:
-    """No bucket that has rows may reach across a cut or a special code."""
-    binned = np.zeros((bins.size, *missing.shape), dtype=np.int64)
-    numbers = np.array([bins.bin_of(low) for low in counted.low.tolist()], dtype=np.int64)
-    for number in np.unique(numbers):
-        binned[number] = counts[numbers == number].sum(axis=0)
-    binned[-1] += missing
-    return bins, binned
+def _bin_numbers(
+    counted: NumberCounts, counts: Ints, missing: Ints, unit: int, given: GivenBins, min_rows: float
+) -> BinnedFeature:
+    rows = row_totals(counts)
+    seen = rows > 0
+    single_valued = bool((counted.low == counted.high)[seen].all())
+    aliases = _code_aliases(counted, given)
+    cuts = given.cuts
+    if not cuts:
+        codes = [*given.special, *(alias for alias, _ in aliases)]
+        ordinary = seen & ~np.isin(counted.low, codes)
+        cuts = _learn_cuts(counted, counts, ordinary, single_valued, unit, min_rows)
+        aliases += _cut_aliases(counted, [cut for cut in cuts if cut not in codes])
+    commonest = counted.low[seen][np.argsort(-rows[seen], kind="stable")]
+    bins = Ranges(
+        counted.column,
+        cuts,
+        missing=bool(missing.any()),
+        common=tuple(commonest[np.isfinite(commonest)][:MAX_CATEGORIES].tolist()) if single_valued else (),
+        special=given.special,
+        cuts_start_bins=bool(given.cuts),
+        aliases=aliases,
+    )
+    return _count_in_ranges(bins, counted, counts, missing)
 
 
-def _learned_cuts(
-    counted: NumberCounts, counts: Ints, ordinary: np.ndarray, exact: bool, unit: int, least: float
-) -> tuple[float, ...]:
-    low, high, by_label = counted.low[ordinary], counted.high[ordinary], counts[ordinary].sum(axis=1)
-    # Only buckets with labels can start a bin. The others join the one before them.
-    judged = np.flatnonzero(labelled(by_label).any(axis=1))
-    if len(judged) < 2:
-        return ()
-    by_label = np.add.reduceat(by_label, [0, *judged[1:]])
-    if exact and len(judged) <= MAX_RANGES and by_label.sum(axis=1).min() >= least:
-        starts = list(range(1, len(judged)))
-    else:
-        starts = _entropy_splits(labelled(by_label) / unit, by_label.sum(axis=1), least)
-    # Where single values allow it, the cut is the one that the labelled rows alone would give.
-    ends = [judged[i - 1] if exact and not least else judged[i] - 1 for i in starts]
-    step = _DAY if counted.column.kind == "date" else 1
-    pairs = zip(high[ends].tolist(), low[judged[starts]].tolist(), strict=True)
-    return tuple(step * round_between(below / step, above / step) for below, above in pairs)
+def _code_aliases(counted: NumberCounts, given: GivenBins) -> Aliases:
+    """Return the aliases of the special codes, except any that the column holds as a number in its own right.
 
-
-def _entropy_splits(counts: Floats, rows: Ints, least: float) -> list[int]:
-    """Where bins start: the best split first, for as long as its gain is unlikely to be chance.
-
-    A split must gain the nats that it takes to say where it is, plus two for the extra rate. The first is
-    always made, so that a weak feature still ranks rows. Each side must keep at least `least` of the `rows`.
+    A FLOAT holds the code 99999999 as 100000000. But in a column that can tell the two apart, that is an amount.
     """
-    running = np.concatenate([np.zeros((1, 2)), counts.cumsum(axis=0)])
-    before = np.concatenate([[0], rows.cumsum()])
-    queue: list[tuple[float, int, int, int]] = []
+    aliases = []
+    for alias, code in given.code_aliases:
+        tells_apart = alias.is_integer() and (counted.column.kind == "integer" or code in counted.low)
+        if not (tells_apart and alias in counted.low):
+            aliases.append((alias, code))
+    return tuple(aliases)
 
-    def consider(start: int, stop: int, first: bool = False) -> None:
+
+def _cut_aliases(counted: NumberCounts, cuts: list[float]) -> Aliases:
+    """Return an alias for each learned cut that a FLOAT rounds up, which would put a number on it in the next bin."""
+    aliases = []
+    for alias, cut in aliases_of(cuts):
+        # Training numbers that are closer together than a FLOAT's precision must stay in the bins they were counted in.
+        too_close = (counted.high > cut) & (counted.low <= alias) & ((counted.low != alias) | (counted.high != alias))
+        if alias > cut and not too_close.any():
+            aliases.append((alias, cut))
+    return tuple(aliases)
+
+
+def _count_in_ranges(bins: Ranges, counted: NumberCounts, counts: Ints, missing: Ints) -> BinnedFeature:
+    """Add up buckets into bins. No bucket that has rows may reach across a cut or a special code."""
+    bin_counts = np.zeros((bins.size, *missing.shape), dtype=np.int64)
+    bin_of_bucket = np.array(bins.bins_of(counted.low.tolist()), dtype=np.int64)
+    for index in np.unique(bin_of_bucket):
+        bin_counts[index] = counts[bin_of_bucket == index].sum(axis=0)
+    bin_counts[-1] += missing
+    return BinnedFeature(bins, bin_counts)
+
+
+def _learn_cuts(
+    counted: NumberCounts, counts: Ints, ordinary: Flags, single_valued: bool, unit: int, min_rows: float
+) -> tuple[float, ...]:
+    """Choose cuts among the `ordinary` buckets, which are those that have rows and are not special codes."""
+    by_label = counts[ordinary].sum(axis=GROUP_AXIS)
+    # Only a bucket with labels can start a bin. Each of the others is counted with the one before it.
+    with_labels = np.flatnonzero(labelled(by_label).any(axis=LABEL_AXIS))
+    if len(with_labels) < 2:
+        return ()
+    by_label = np.add.reduceat(by_label, [0, *with_labels[1:]])
+    rows = row_totals(by_label)
+    if single_valued and len(with_labels) <= MAX_RANGES and rows.min() >= min_rows:
+        starts = list(range(1, len(with_labels)))
+    else:
+        starts = _entropy_splits(labelled(by_label) / unit, rows, min_rows)
+
+    lows = counted.low[ordinary].tolist()
+    highs = counted.high[ordinary].tolist()
+    step = _SECONDS_PER_DAY if counted.column.kind == "date" else 1
+    cuts = []
+    for start in starts:
+        above = with_labels[start]
+        # Where it can, the cut lies where the labelled rows alone would put it.
+        below = with_labels[start - 1] if single_valued and not min_rows else above - 1
+        cuts.append(step * round_between(highs[below] / step, lows[above] / step))
+    return tuple(cuts)
+
+
+def _entropy_splits(label_counts: Floats, rows: Ints, min_rows: float) -> list[int]:
+    """Return the buckets at which bins start. The best split is made first, while its gain is unlikely to be chance.
+
+    A split must lower the labels' log loss by the nats that it takes to say where it is, plus two for the extra rate.
+    The first split is always made, so that a weak feature still ranks rows. Each side must keep `min_rows` of `rows`.
+    """
+    labels_before = np.concatenate([np.zeros((1, 2)), label_counts.cumsum(axis=0)])
+    rows_before = np.concatenate([[0], rows.cumsum()])
+    queue: list[tuple[float, int, int, int]] = []  # the negated gain, the split, and the start and stop that it divides
+
+    def queue_best_split(start: int, stop: int, *, is_first: bool = False) -> None:
         if stop - start < 2:
             return
-        whole = running[stop] - running[start]
-        left = running[start + 1 : stop] - running[start]
+        whole = labels_before[stop] - labels_before[start]
+        left = labels_before[start + 1 : stop] - labels_before[start]
         # Rounded so that the last bit of a logarithm cannot decide between equal splits.
         gains = np.round(_log_loss(whole) - _log_loss(left) - _log_loss(whole - left), 6)
-        inner = before[start + 1 : stop]
-        gains[np.minimum(inner - before[start], before[stop] - inner) < least] = -np.inf
+        rows_left = rows_before[start + 1 : stop] - rows_before[start]
+        rows_right = rows_before[stop] - rows_before[start + 1 : stop]
+        gains[np.minimum(rows_left, rows_right) < min_rows] = -np.inf
         best = int(gains.argmax())
-        if (first and gains[best] > -np.inf) or gains[best] > math.log(len(gains)) + 2:
+        least_gain = -np.inf if is_first else math.log(len(gains)) + 2
+        if gains[best] > least_gain:
             heapq.heappush(queue, (-float(gains[best]), start + 1 + best, start, stop))
 
-    consider(0, len(counts), first=True)
+    queue_best_split(0, len(label_counts), is_first=True)
     starts: list[int] = []
     while queue and len(starts) < MAX_RANGES - 1:
         _, split, start, stop = heapq.heappop(queue)
         starts.append(split)
-        for side in pairwise((start, split, stop)):
-            consider(*side)
+        queue_best_split(start, split)
+        queue_best_split(split, stop)
     return sorted(starts)
 
 
-def _log_loss(counts: Floats) -> Floats:
-    """The nats needed for the labels of a bin, with labels on the last axis."""
-    shares = counts / counts.sum(axis=-1, keepdims=True)
-    return np.asarray(-(counts * np.log(np.where(shares > 0, shares, 1))).sum(axis=-1))
+def _log_loss(label_counts: Floats) -> Floats:
+    """Return the total log loss, in nats, of predicting a bin's labels by their shares in it."""
+    shares = label_counts / label_counts.sum(axis=LABEL_AXIS, keepdims=True)
+    return np.asarray(-(label_counts * np.log(np.where(shares > 0, shares, 1))).sum(axis=LABEL_AXIS))
 
 
 def round_between(low: float, high: float) -> float:
-    """A short number c with low <= c < high.
+    """Return a number of few digits that is at least `low` and under `high`.
 
-    It lies well inside the gap, so that either value falls on the same side as FLOAT, DOUBLE or DECIMAL.
+    It lies near the middle, so that each of the two falls on its own side as a FLOAT, a DOUBLE or a DECIMAL.
     """
-    if math.isinf(low) or math.isinf(high):
-        finite = 0.0 if low == -high else low if math.isinf(high) else high
-        beyond = finite + math.copysign(abs(finite) + 1, high if math.isinf(high) else low)
-        return min(max(beyond, -sys.float_info.max), sys.float_info.max)
-    middle, reach = low / 2 + high / 2, high / 8 - low / 8
+    if math.isinf(low) and math.isinf(high):
+        return 1.0
+    if math.isinf(high):
+        return min(low + (abs(low) + 1), sys.float_info.max)
+    if math.isinf(low):
+        return max(high - (abs(high) + 1), -sys.float_info.max)
+    # From the numbers as they were written, so that their type does not tip the rounding. Halving avoids overflow.
+    middle = as_written(low) / 2 + as_written(high) / 2
+    reach = as_written(high) / 8 - as_written(low) / 8
     for digits in range(17):
         cut = float(f"{middle:.{digits}e}")
         if abs(cut - middle) <= reach and low < cut < high:
-            return cut + 0.0
+            return cut + 0.0  # never -0.0
     return low

@@ -1,9 +1,9 @@
-"""What names and types alone say about a table's features."""
+"""Choose the columns that may be features, from their names and types alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairsql._features.given_bins import GivenBins, SpecialArgument, given_for, require_features
+from fairsql._features.given_bins import GivenBins, SpecialArgument, given_bins_by_feature, require_features
 from fairsql._model import options as declare
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError, listing
@@ -29,45 +29,63 @@ class FeatureOptions(SurveyOptions):
 
     @property
     def columns_needed(self) -> int | None:
-        """About how many a pass reads, with the group and the label; None for all."""
+        """About how many columns a pass reads, counting the group and the label, or None if it may read all."""
         return None if self.features is None else len(names_in("features", self.features)) + 2
 
 
 @dataclass(frozen=True)
 class CandidateFeatures:
+    """The columns that are worth counting. Their counts may yet show that some are of no use."""
+
     columns: list[Column]
-    categorical: set[Column]
-    named: bool  # the caller listed them, so none is left out
-    left_out: dict[str, str]
+    categorical: set[Column]  # numbers and dates to be treated as categories
+    named: bool  # whether `features=` lists them, in which case none is left out
+    left_out: dict[str, str]  # why each other column is not a candidate
     given: dict[Column, GivenBins]
-    min_share: float
+    min_share: float  # of the rows, in each learned bin
 
 
 def candidate_features(
     source: Source, roles: Roles, options: FeatureOptions, fold_key: Column | None = None
 ) -> CandidateFeatures:
+    """Choose the candidates without reading a row, and check the options that name them."""
     excluded = {source.column(name, "exclude=") for name in names_in("exclude", options.exclude)}
     categorical = {source.usable(name, "categorical=") for name in names_in("categorical", options.categorical)}
-    taken = {column.name for column in roles.columns}
+    with_roles = {column.name for column in roles.columns}
     # A number whose bands make the groups, such as age, is a feature too if features= names it.
     banded = {column.name for column in roles.groups.columns if column.bands}
+    left_out = {}
+    columns = []
     if options.features is None:
-        free = [column for column in source.columns if column.name not in taken]
-        left_out = {c.name: reason for c in free if (reason := _unfit(source, c, excluded, fold_key))}
-        columns = [source.usable(column.name, "features=") for column in free if column.name not in left_out]
+        for column in source.columns:
+            if column.name in with_roles:
+                continue
+            if reason := _reason_to_leave_out(source, column, excluded, fold_key):
+                left_out[column.name] = reason
+            else:
+                columns.append(source.usable(column.name, "features="))
+        # Identifiers and constants may yet drop out, so a table just over the limit is counted first.
+        require_within_limit(len(columns), slack=MAX_FEATURES // 10)
     else:
-        left_out, columns = {}, [c for c in _named(source, options.features, taken - banded) if c not in excluded]
-    # Identifiers and constants may yet drop out, so a table just over the limit is counted first.
-    require_within_limit(len(columns), slack=0 if options.features is not None else MAX_FEATURES // 10)
-    own_bins = {c: bins for c, bins in bins_by_column(source, options.bins).items() if c.name not in banded}
-    require_features("bins", own_bins, columns)
-    given = given_for(source, columns, categorical, own_bins, options.special)
+        named = _named_features(source, options.features, with_roles - banded)
+        columns = [column for column in named if column not in excluded]
+        require_within_limit(len(columns), slack=0)
+
+    bins = {
+        column: entry for column, entry in bins_by_column(source, options.bins).items() if column.name not in banded
+    }
+    require_features("bins", bins, columns)
     return CandidateFeatures(
-        columns, categorical, options.features is not None, left_out, given, options.min_bin_share or 0
+        columns,
+        categorical,
+        named=options.features is not None,
+        left_out=left_out,
+        given=given_bins_by_feature(source, columns, categorical, bins, options.special),
+        min_share=options.min_bin_share or 0,
     )
 
 
-def _unfit(source: Source, column: Column, excluded: set[Column], fold_key: Column | None) -> str | None:
+def _reason_to_leave_out(source: Source, column: Column, excluded: set[Column], fold_key: Column | None) -> str | None:
     if column in excluded:
         return "excluded"
     if column == fold_key:
@@ -79,11 +97,11 @@ def _unfit(source: Source, column: Column, excluded: set[Column], fold_key: Colu
     return "named as protected" if vocabulary.names_protected(column.name) else None
 
 
-def _named(source: Source, features: Names, taken: set[str]) -> Sequence[Column]:
+def _named_features(source: Source, features: Names, with_roles: set[str]) -> Sequence[Column]:
     named = list(dict.fromkeys(source.usable(name, "features=") for name in names_in("features", features)))
     if not named:
         raise FairSQLError("features= is empty. Name at least one column, or leave it out to use them all.")
-    if clashes := [column.name for column in named if column.name in taken]:
+    if clashes := [column.name for column in named if column.name in with_roles]:
         raise FairSQLError(
             f"{listing(clashes)} cannot be a feature as well as the target, sensitive, the weight or the "
             "tie_break key. Remove it from features=."
@@ -92,6 +110,7 @@ def _named(source: Source, features: Names, taken: set[str]) -> Sequence[Column]
 
 
 def require_within_limit(features: int, slack: int) -> None:
+    """Fail if there are more features than a model may have, by more than `slack`."""
     if features > MAX_FEATURES + slack:
         raise FairSQLError(
             f"There are {features:,} features, and the limit is {MAX_FEATURES}. Choose some with features= or exclude=."

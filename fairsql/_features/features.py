@@ -1,216 +1,242 @@
-"""Choose a table's features and bin them, once for each training set."""
+"""Choose a table's features and bin them, on all rows and once without each fold."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 
 from fairsql._counting.buckets import NumberCounts
-from fairsql._counting.crosstab import distinct_up_to_query, sure_features_query
+from fairsql._counting.crosstab import sure_features_query
 from fairsql._counting.rows import Rows
 from fairsql._counting.spellings import lookalike_values
-from fairsql._features.binned import BinnedRows
-from fairsql._features.binning import bin_feature, plain_bins
+from fairsql._features import evidence, feature_warnings
+from fairsql._features.binned import BinnedFeature, BinnedRows
+from fairsql._features.binning import bin_feature, plain_bins, without_fold
 from fairsql._features.candidates import CandidateFeatures, require_within_limit
 from fairsql._features.copies import find_copies
-from fairsql._features.counter import (
-    IDENTIFIER_MIN_ROWS,
-    NAMED_IDENTIFIER_SHARE,
-    CategoryCounts,
-    FeatureCounter,
-    Identifier,
-)
-from fairsql._features.feature_warnings import (
-    date_warning,
-    leakage_warning,
-    numbers_as_text_warning,
-    special_codes_warning,
-)
+from fairsql._features.counter import IDENTIFIER_MIN_ROWS, CategoryCounts, FeatureCounter, Identifier
 from fairsql._features.given_bins import GivenBins
-from fairsql._model.arrays import Ints, labelled
-from fairsql._model.bins import Bins
-from fairsql._model.columns import Column, key_of
+from fairsql._features.screening import constant_reason, is_numeric_key
+from fairsql._model.arrays import GROUP_AXIS, Ints, labelled
+from fairsql._model.bins import Ranges
+from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
-from fairsql._model.fitted import Span
-from fairsql._model.notes import Note, warning
+from fairsql._model.fitted import NoEvidence, Span
+from fairsql._model.notes import Note
 from fairsql._model.roles import MAX_FEATURES
+from fairsql._model.rule import Rule
 from fairsql._roles import vocabulary
 from fairsql._roles.survey import Roles
-from fairsql._scores.encoding import BinEncoding, common_refinement, stored_encoding
+from fairsql._scores.encoding import BinEncoding, coarse_bin_numbers, common_refinement, stored_encoding
+from fairsql._tables.source import Source
 
-_UNIQUENESS_SPAN = 100_000
+_MOST_REASONS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class FeatureSummary:
+    """What a model records about one feature."""
+
+    binned: BinnedFeature  # on all rows, with every range that the user gave, even an empty one
+    span: Span | None
+    no_evidence: NoEvidence | None
+    notes: tuple[Note, ...]
+
+    @property
+    def name(self) -> str:
+        return self.binned.bins.column.name
 
 
 @dataclass(frozen=True)
 class Features:
-    whole: BinnedRows  # on all rows
-    folds: list[BinnedRows]  # without each fold in turn
-    folded: Rows | None
+    """The features that a fit uses, in the order of the table or of `features=`."""
+
+    whole: BinnedRows  # binned on all rows
+    folds: list[BinnedRows]  # binned without each fold in turn
+    folded: Rows | None  # the rows with their folds, if there are folds
     totals: Ints  # by fold, group and label
-    spans: tuple[Span, ...]
-    left_out: tuple[tuple[str, str], ...]
-    doubts: Mapping[str, Sequence[Note]]  # by feature
+    summaries: tuple[FeatureSummary, ...]
+    left_out: tuple[tuple[str, str], ...]  # each column that is not a feature, with the reason
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return tuple(feature.span for feature in self.summaries if feature.span)
+
+    @property
+    def no_evidence(self) -> tuple[NoEvidence, ...]:
+        return tuple(feature.no_evidence for feature in self.summaries if feature.no_evidence)
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        names = [bins.column.name for bins in self.whole.features]
-        notes = [note for name in names for note in self.doubts[name]]
-        if some := [name for name in names if vocabulary.names_sometimes_protected(name)]:
-            notes.append(Note("protected", f"Protected in some uses, and kept: {', '.join(some)}. See exclude=."))
+        notes = [note for feature in self.summaries for note in feature.notes]
+        names = [feature.name for feature in self.summaries if vocabulary.names_sometimes_protected(feature.name)]
+        if names:
+            notes.append(Note("protected", f"Protected in some uses, and kept: {', '.join(names)}. See exclude=."))
         return tuple(notes)
+
+    def with_empty_ranges(self, rule: Rule) -> Rule:
+        """Return a rule fitted on `whole` in the bins that the user gave. An empty range has its neighbour's points."""
+        given = tuple(feature.binned.bins for feature in self.summaries)
+        fitted_bins = [coarse_bin_numbers(merged, bins) for merged, bins in zip(rule.features, given, strict=True)]
+        cards = []
+        for card in rule.cards:
+            points = tuple(
+                tuple(by_bin[index] for index in indexes)
+                for by_bin, indexes in zip(card.points, fitted_bins, strict=True)
+            )
+            cards.append(structs.replace(card, points=points))
+        return structs.replace(rule, features=given, cards=tuple(cards))
 
     @contextmanager
     def folds_binned_once(self, tie_break: Column | None) -> Iterator[list[BinnedRows]]:
-        """The `folds`, all reading one table of bins that cover theirs."""
+        """Yield the `folds`, all reading one temporary table whose bins are fine enough for each of them."""
         assert self.folded
-        fine = tuple(map(common_refinement, zip(*(binned.features for binned in self.folds), strict=True)))
-        with stored_encoding(self.folded, BinEncoding.of(self.folded, fine), tie_break) as (rows, encoding):
+        bins_by_feature = zip(*(binned.features for binned in self.folds), strict=True)
+        finest = tuple(common_refinement(bins_by_fold) for bins_by_fold in bins_by_feature)
+        with stored_encoding(self.folded, BinEncoding.of(self.folded, finest), tie_break) as (rows, encoding):
             yield [
                 replace(binned, rows=rows.holding_out(fold, self.totals[fold]), encoding=encoding)
                 for fold, binned in enumerate(self.folds)
             ]
 
     def without(self, name: str) -> "Features":
-        left_out = dict(self.left_out) | {name: "excluded"}
+        """Return the features on all rows as if one had been excluded. The `folds` still have it."""
         return replace(
             self,
             whole=self.whole.without(name),
-            spans=tuple(span for span in self.spans if span.column != name),
-            left_out=tuple((c.name, left_out[c.name]) for c in self.whole.rows.source.columns if c.name in left_out),
+            summaries=tuple(feature for feature in self.summaries if feature.name != name),
+            left_out=_in_table_order(self.whole.rows.source, dict(self.left_out) | {name: "excluded"}),
         )
 
 
 @dataclass(frozen=True)
-class _Feature:
-    """What is kept of a column's counts."""
+class _BinnedColumn:
+    """All that is kept of a column's counts, which would be too large to hold for every column of a wide table."""
 
-    whole: tuple[Bins, Ints]
-    folds: list[tuple[Bins, Ints]]
-    plain: tuple[Bins, Ints]
-    span: Span | None
-    notes: list[Note]
+    summary: FeatureSummary
+    folds: list[BinnedFeature]  # without each fold in turn
+    plain: BinnedFeature  # binned without regard to the labels
 
 
-def count_features(rows: Rows, roles: Roles, wanted: CandidateFeatures, folded: Rows | None = None) -> Features:
-    """`folded` are the same rows, in folds."""
-    _refuse_too_many(rows, wanted)
-    found, left_out, totals = _count(rows, wanted, folded)
-    copies = find_copies(rows, roles, dict(feature.plain for feature in found.values()))
-    kept = [column for column in wanted.columns if column in found and (wanted.named or column not in copies)]
-    left_out |= {column.name: reason for column, reason in copies.items() if not wanted.named}
-    reasons = tuple((c.name, left_out[c.name]) for c in rows.source.columns if c.name in left_out)
+def count_features(rows: Rows, roles: Roles, candidates: CandidateFeatures, folded: Rows | None = None) -> Features:
+    """Count and bin the candidates, and leave out the useless ones and the copies of a protected column.
+
+    `folded` are the same rows split into folds, for cross-validation.
+    """
+    _refuse_too_many(rows, candidates)
+    binned, left_out, totals = _count_and_bin(rows, candidates, folded)
+    copies = find_copies(rows, roles, dict(column.plain for column in binned.values()))
+    if not candidates.named:
+        left_out |= {column.name: reason for column, reason in copies.items()}
+    kept = [column for column in candidates.columns if column in binned and column.name not in left_out]
+    reasons = _in_table_order(rows.source, left_out)
     if not kept:
-        why = "; ".join(f"{name}: {reason}" for name, reason in reasons[:12]) or "there is no other column"
-        raise FairSQLError(f"{rows.source.name!r} has no usable feature ({why}). Name some with features=.")
+        shown = "; ".join(f"{name}: {reason}" for name, reason in reasons[:_MOST_REASONS_SHOWN])
+        raise FairSQLError(
+            f"{rows.source.name!r} has no usable feature ({shown or 'there is no other column'}). "
+            "Name some with features=."
+        )
     require_within_limit(len(kept), slack=0)
 
-    def binned(own: Rows, parts: list[tuple[Bins, Ints]]) -> BinnedRows:
-        chosen = tuple(bins for bins, _ in parts)
-        return BinnedRows(own, chosen, [counts for _, counts in parts], BinEncoding.of(own, chosen))
+    summaries = []
+    for column in kept:
+        summary = binned[column].summary
+        if column in copies:
+            copy_warning = feature_warnings.kept_copy_warning(column, copies[column])
+            summary = replace(summary, notes=(*summary.notes, copy_warning))
+        summaries.append(summary)
+    whole = _for_fitting(rows, [summary.binned for summary in summaries])
+    folds = []
+    if folded:
+        for fold, fold_totals in enumerate(totals):
+            features = [binned[column].folds[fold] for column in kept]
+            folds.append(_for_fitting(folded.holding_out(fold, fold_totals), features))
+    return Features(whole, folds, folded, totals, tuple(summaries), reasons)
 
-    features = [found[column] for column in kept]
-    folds = [
-        binned(folded.holding_out(fold, its_totals), [feature.folds[fold] for feature in features])
-        for fold, its_totals in enumerate(totals)
-        if folded
-    ]
-    spans = tuple(feature.span for feature in features if feature.span)
-    notes = {c.name: found[c].notes + ([_kept_copy(c, copies[c])] if c in copies else []) for c in kept}
-    return Features(binned(rows, [feature.whole for feature in features]), folds, folded, totals, spans, reasons, notes)
+
+def _for_fitting(rows: Rows, features: Sequence[BinnedFeature]) -> BinnedRows:
+    return BinnedRows.of(rows, [evidence.merge_empty_ranges(feature) for feature in features])
 
 
-def _count(
-    rows: Rows, wanted: CandidateFeatures, folded: Rows | None
-) -> tuple[dict[Column, _Feature], dict[str, str], Ints]:
-    spot_identifiers = not wanted.named and rows.count >= IDENTIFIER_MIN_ROWS
-    counter = FeatureCounter(folded or rows, rows, wanted.categorical, spot_identifiers, wanted.given)
-    found, left_out, totals = {}, dict(wanted.left_out), np.zeros(0, dtype=np.int64)
-    for counted in counter.count(wanted.columns):
+def _in_table_order(source: Source, reasons: dict[str, str]) -> tuple[tuple[str, str], ...]:
+    return tuple((column.name, reasons[column.name]) for column in source.columns if column.name in reasons)
+
+
+def _count_and_bin(
+    rows: Rows, candidates: CandidateFeatures, folded: Rows | None
+) -> tuple[dict[Column, _BinnedColumn], dict[str, str], Ints]:
+    """Return the usable columns, why each other one is left out, and the rows by fold, group and label."""
+    spot_identifiers = not candidates.named and rows.count >= IDENTIFIER_MIN_ROWS
+    counter = FeatureCounter(folded or rows, rows, candidates.categorical, spot_identifiers, candidates.given)
+    folds = range(folded.folds if folded else 0)
+    binned = {}
+    left_out = dict(candidates.left_out)
+    totals = np.zeros(0, dtype=np.int64)
+    for counted in counter.count(candidates.columns):
         column = counted.column
         if isinstance(counted, Identifier):
             left_out[column.name] = "an identifier or free text"
             continue
-        seen = counted.counts.sum(axis=0) + counted.rest
-        totals = totals if totals.size else seen
-        rows.require_unchanged(np.array_equal(seen, totals) and np.array_equal(seen.sum(axis=0), rows.totals))
-        if not wanted.named and (reason := _constant(counted)):
+        # Every column must have counted the same rows as the first one, and as the pass that found the groups.
+        column_totals = counted.counts.sum(axis=0) + counted.rest
+        if not totals.size:
+            totals = column_totals
+        rows.require_unchanged(np.array_equal(column_totals, totals))
+        rows.require_unchanged(np.array_equal(without_fold(totals, None), rows.totals))
+
+        if not candidates.named and (reason := constant_reason(counted)):
             left_out[column.name] = reason
-        elif spot_identifiers and isinstance(counted, NumberCounts) and _is_key(rows, counted):
+        elif spot_identifiers and isinstance(counted, NumberCounts) and is_numeric_key(rows, counted):
             left_out[column.name] = "an identifier"
         else:
-            folds = range(folded.folds if folded else 0)
             _require_both_labels(totals, folds)
-            found[column] = _feature(counted, wanted, folds, rows.unit)
-    return found, left_out, totals
+            binned[column] = _bin_column(counted, rows, candidates, folds)
+    return binned, left_out, totals
 
 
-def _feature(counted: CategoryCounts | NumberCounts, wanted: CandidateFeatures, folds: range, unit: int) -> _Feature:
-    column, given = counted.column, wanted.given.get(counted.column, GivenBins())
-    whole, *without = (bin_feature(counted, fold, unit, given, wanted.min_share) for fold in (None, *folds))
-    notes, span = [leakage_warning(column, whole[1], unit), *lookalike_values(whole[0])], None
+def _bin_column(
+    counted: CategoryCounts | NumberCounts, rows: Rows, candidates: CandidateFeatures, folds: range
+) -> _BinnedColumn:
+    column = counted.column
+    given = candidates.given.get(column, GivenBins())
+    whole = bin_feature(counted, None, rows.unit, given, candidates.min_share)
+    by_fold = [bin_feature(counted, fold, rows.unit, given, candidates.min_share) for fold in folds]
+
+    notes = [feature_warnings.leakage_warning(column, whole.counts, rows.unit), *lookalike_values(whole.bins)]
+    span = None
     if isinstance(counted, CategoryCounts):
-        notes.append(None if given.sets or column in wanted.categorical else numbers_as_text_warning(counted))
-    elif column.family == "number":
-        notes.append(None if given.cuts else special_codes_warning(counted, given.special))
-        span = counted.span(given.special)
-    elif not (wanted.named or given.cuts):
-        notes.append(date_warning(column))
-    return _Feature(whole, without, plain_bins(counted), span, [note for note in notes if note])
+        no_evidence = evidence.no_evidence_in_categories(counted, whole, rows)
+        if not given.sets and column not in candidates.categorical:
+            notes.append(feature_warnings.numbers_as_text_warning(counted))
+    else:
+        assert isinstance(whole.bins, Ranges)
+        no_evidence = evidence.no_evidence_in_numbers(counted, whole, rows)
+        notes.append(feature_warnings.empty_ranges_note(whole))
+        if column.family == "number":
+            span = counted.span(list(whole.bins.bin_by_code), labelled=True)
+            notes.append(feature_warnings.special_codes_warning(counted, whole.bins, evidence.row_weight(rows)))
+        elif not (candidates.named or given.cuts):
+            notes.append(feature_warnings.date_warning(column))
+    summary = FeatureSummary(whole, span, no_evidence, tuple(note for note in notes if note))
+    return _BinnedColumn(summary, by_fold, plain_bins(counted))
 
 
-def _kept_copy(column: Column, reason: str) -> Note:
-    return warning(
-        "copy",
-        f"{column.name!r} is {reason}, and is kept because features= names it. The model then reads "
-        "that group through it, even with blind=True.",
-    )
-
-
-def _refuse_too_many(rows: Rows, wanted: CandidateFeatures) -> None:
-    """Just over the limit, a glance often shows that too few columns can turn out to be constants or identifiers."""
-    numbers = [c for c in wanted.columns if c.family == "number" and not vocabulary.names_key(c.name)]
-    if len(numbers) > MAX_FEATURES:
-        (found,) = rows.source.fetch(sure_features_query(rows.values, rows.relation, numbers)).to_pylist()
-        require_within_limit(sum(map(bool, found.values())), slack=0)
+def _refuse_too_many(rows: Rows, candidates: CandidateFeatures) -> None:
+    """Fail before counting, if the first rows show that too many columns are neither constants nor identifiers."""
+    numeric = [
+        column for column in candidates.columns if column.family == "number" and not vocabulary.names_key(column.name)
+    ]
+    if len(numeric) > MAX_FEATURES:
+        (is_feature,) = rows.source.fetch(sure_features_query(rows.values, rows.relation, numeric)).to_pylist()
+        require_within_limit(sum(map(bool, is_feature.values())), slack=0)
 
 
 def _require_both_labels(totals: Ints, folds: range) -> None:
     for fold in folds:
-        if not labelled(totals.sum(axis=0) - totals[fold]).sum(axis=0).all():
+        if not labelled(without_fold(totals, fold)).sum(axis=GROUP_AXIS).all():
             raise FairSQLError(
                 f"Without fold {fold + 1} of {len(totals)} only one label is left to learn from. "
                 "Use more rows, another seed=, or a fold_by= key with more values."
             )
-
-
-def _constant(counted: CategoryCounts | NumberCounts) -> str | None:
-    if isinstance(counted, CategoryCounts):
-        keys = set(map(key_of, counted.values))
-    else:
-        keys = {*counted.low.tolist(), *counted.high.tolist(), *([None] if counted.missing.any() else [])}
-    return None if len(keys) > 1 else "always missing" if keys == {None} else "constant"
-
-
-def _is_key(rows: Rows, counted: NumberCounts) -> bool:
-    """Unique integers that are nearly consecutive or named like a key; named as an identifier, they may repeat."""
-    column, low = counted.column, counted.low
-    # By value, since keys also arrive as DECIMAL, and as DOUBLE from pandas.
-    ends = np.concatenate([low, counted.high])
-    if column.family != "number" or len(low) <= 32 or not (np.isfinite(ends) & (ends == np.floor(ends))).all():
-        return False
-    weights = counted.counts.sum(axis=(1, 2, 3))
-    # Rows that are left out take up numbers too, and rows with no value take none.
-    numbered = (rows.count + rows.left_out) * (weights.sum() / rows.totals.sum())
-    consecutive = counted.high[-1] - 1.25 * numbered < low[0]
-    if not (consecutive or vocabulary.names_key(column.name)):
-        return False
-    share = NAMED_IDENTIFIER_SHARE if vocabulary.names_identifier(column.name) else 1
-    room = counted.high - low + 1
-    if rows.weight is None and np.minimum(weights, room).sum() < share * weights.sum() and low[-1] < 2**53:
-        return False
-    # The lowest values stand for all: proving every one unique would take memory in step with the rows.
-    held = np.minimum(weights / rows.unit, room).cumsum()[:-1]
-    bound = low[0] + _UNIQUENESS_SPAN if share == 1 else counted.high[np.searchsorted(held, _UNIQUENESS_SPAN)]
-    (found,) = rows.source.fetch(distinct_up_to_query(rows.values, rows.relation, column, bound)).to_pylist()
-    return bool(found["distinct"] >= share * found["rows"])

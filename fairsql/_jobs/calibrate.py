@@ -4,22 +4,27 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from fairsql._counting.rows import Rows
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem
+from fairsql._features import evidence
+from fairsql._features.counter import FeatureCounter
 from fairsql._jobs.learning import LearnedRule, set_cutoffs, showing_the_call
 from fairsql._jobs.methods import METHODS
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.recording import record
 from fairsql._model import options as declare
+from fairsql._model.arrays import UNKNOWN
 from fairsql._model.columns import Column, Value
 from fairsql._model.errors import FairSQLError
-from fairsql._model.fitted import Fitted, Span
+from fairsql._model.fitted import Fitted, NoEvidence
 from fairsql._roles.bins_option import bins_by_column
 from fairsql._roles.groups import GroupPlan
 from fairsql._roles.survey import SurveyOptions, survey
 from fairsql._scorecards.scorecard import Scorecard
-from fairsql._scores.outside import OutsideScores
+from fairsql._scores.outside import OutsideScores, cutoff_aliases
+from fairsql._scoring.no_evidence import with_rows_lacking_evidence
 from fairsql._tables.source import Source
 
 
@@ -67,12 +72,27 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     learned = LearnedRule.of(problem, set_cutoffs(problem, METHODS["affnb"], options), (), score)
 
     fitted = record(learned, roles, rows, options, "calibrate", "pooled")
+    rule = replace(fitted.rule, lower_is_better=lower_is_better)
+    rule = replace(rule, score_aliases=cutoff_aliases(rule, rows))
+    fitted = replace(fitted, rule=rule, unscored=scores.unscored)
+    if roles.target and scores.totals[:, UNKNOWN].any():
+        return _with_labelled_span(fitted, rows, score)
     span = scores.span
     if span and lower_is_better:
         # The scores were read with their sign reversed. Subtracting from 0 avoids a negative zero.
-        span = Span(span.column, 0 - span.high, 0 - span.low)
-    rule = replace(fitted.rule, lower_is_better=lower_is_better)
-    return replace(fitted, rule=rule, unscored=scores.unscored, spans=(span,) if span else ())
+        span = replace(span, low=0 - span.high, high=0 - span.low)
+    no_evidence = (NoEvidence(score.name, rows_out_of_range=scores.infinite),) if scores.infinite else ()
+    return replace(fitted, spans=(span,) if span else (), no_evidence=no_evidence)
+
+
+def _with_labelled_span(fitted: Fitted, rows: Rows, score: Column) -> Fitted:
+    """Record which scores the labelled rows cover, as a fit does for a numeric feature."""
+    counter = FeatureCounter(rows, rows, categorical=(), spot_identifiers=False, given={})
+    (counted,) = counter.count_in_buckets([score])
+    span = counted.span(labelled=True)
+    no_evidence = evidence.no_evidence_in_ranges(counted, rows)
+    fitted = replace(fitted, spans=(span,) if span else (), no_evidence=(no_evidence,) if no_evidence else ())
+    return with_rows_lacking_evidence(fitted, rows)
 
 
 def wrong_way(score: Column, label: Column, favorable: Value) -> FairSQLError:

@@ -23,6 +23,7 @@ from fairsql._scorecards.scorecard import Scorecard
 from fairsql._scores.distribution import Scores
 from fairsql._scores.goal import WARNING_GAP, WARNING_RATIO, Goal
 from fairsql._scores.histogram import Tally
+from fairsql._scores.outside import cutoff_aliases
 from fairsql._scores.points import scores_of_rule
 from fairsql._tables.source import Source
 
@@ -71,10 +72,11 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
         for group, card in enumerate(rule.cards)
     )
 
+    new_rule = replace(rule, cards=cards)
     new_rate = result.tally.rate if result.rate is None else result.rate
     recalibrated = replace(
         fitted,
-        rule=replace(rule, cards=cards),
+        rule=replace(new_rule, score_aliases=cutoff_aliases(new_rule, rows)),
         settings=replace(settings, rate=new_rate.as_integer_ratio(), recalibrated=True, places=goal.places),
         groups=group_fits(tally, rows.unit, with_labels=False) if tally else (),
         trained_groups=fitted.trained_groups if settings.recalibrated else fitted.groups,

@@ -12,7 +12,7 @@ from fairsql._cutoffs.options import GoalOptions
 from fairsql._features.features import Features
 from fairsql._jobs.learning import LearnedRule
 from fairsql._jobs.methods import METHODS, FitOptions
-from fairsql._model.arrays import UNKNOWN, YES, Floats, labelled
+from fairsql._model.arrays import GROUP_AXIS, LABEL_AXIS, UNKNOWN, YES, Floats, labelled
 from fairsql._model.errors import listing
 from fairsql._model.fitted import Baseline, Fitted, GroupFit, Settings
 from fairsql._model.notes import Note, warning
@@ -22,27 +22,33 @@ from fairsql._scorecards import monotone
 from fairsql._scorecards.odds import flat_odds_notes, odds_by_card
 from fairsql._scores.distribution import Scores
 from fairsql._scores.histogram import Tally
+from fairsql._scoring.no_evidence import with_rows_lacking_evidence
 
 _MANY = 0.05
 
 
 def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: FitOptions) -> Fitted:
-    binned, rows = features.whole, features.whole.rows
+    """Return a learned scorecard as a model, with its training counts and what they lack evidence for."""
+    binned = features.whole
+    rows = binned.rows
     fitted = record(learned, roles, rows, options, options.method, options.smoothing)
-    signs = monotone.directions(binned, options.monotone)
+    directions = monotone.directions(binned, options.monotone)
+    by_name = tuple((binned.features[i].column.name, direction) for i, direction in directions.items())
     odds = odds_by_card(learned.rule, learned.points.labelled_in_bands(learned.cuts), rows.unit)
-    return replace(
+    bin_counts = [feature.binned.counts for feature in features.summaries]
+    fitted = replace(
         fitted,
-        settings=replace(
-            fitted.settings, monotone=tuple((binned.features[i].column.name, d) for i, d in signs.items())
-        ),
-        bin_rows=tuple(_nested(counts.sum(axis=2).T / rows.unit) for counts in binned.counts),
-        bin_labels=tuple(_nested(labelled(counts).sum(axis=1) / rows.unit) for counts in binned.counts),
+        rule=features.with_empty_ranges(fitted.rule),
+        settings=replace(fitted.settings, monotone=by_name),
+        bin_rows=tuple(_nested(counts.sum(axis=LABEL_AXIS).T / rows.unit) for counts in bin_counts),
+        bin_labels=tuple(_nested(labelled(counts).sum(axis=GROUP_AXIS) / rows.unit) for counts in bin_counts),
         spans=features.spans,
+        no_evidence=features.no_evidence,
         odds=odds,
         left_out=features.left_out,
         notes=features.notes + fitted.notes + flat_odds_notes(learned.rule, odds),
     )
+    return with_rows_lacking_evidence(fitted, rows)
 
 
 def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions, method: str, smoothing: str) -> Fitted:

@@ -1,6 +1,7 @@
 """How a column's values map to numbered bins."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from fairsql._model.columns import Column, Record, Value, band_names, band_start, key_of
@@ -22,10 +23,6 @@ class Categories(Record, frozen=True, tag="categories"):
     def bin_indexes(self) -> tuple[int, ...]:
         """The bin of each of the `values`."""
         return self.merged or tuple(range(len(self.values)))
-
-    @property
-    def places(self) -> tuple[int, ...]:
-        return self.bin_indexes
 
     @property
     def size(self) -> int:
@@ -104,16 +101,18 @@ class Ranges(Record, frozen=True, tag="ranges"):
         raised = {number: alias for alias, number in self.aliases if alias > number and number not in self.special}
         return tuple(raised.get(cut, cut) for cut in self.cuts)
 
-    def bin_of(self, number: float) -> int:
-        """Return the bin of a number that is not missing."""
-        return self.bins_of([number])[0]
-
-    def bins_of(self, numbers: list[float]) -> list[int]:
-        """Return the bin of each number, none of which is missing."""
+    def number_finder(self) -> Callable[[float], int]:
+        """Return a function that gives the bin of a number that is not missing."""
         codes = self.bin_by_code
         limits = self.limits
         search = bisect_right if self.cuts_start_bins else bisect_left
-        return [codes[number] if number in codes else search(limits, number) for number in numbers]
+        return lambda number: codes[number] if number in codes else search(limits, number)
+
+    def bin_of(self, number: float) -> int:
+        return self.number_finder()(number)
+
+    def bins_of(self, numbers: Iterable[float]) -> list[int]:
+        return list(map(self.number_finder(), numbers))
 
     def labels(self) -> list[str]:
         """Return the name of each bin, as a scorecard shows it."""

@@ -4,9 +4,12 @@ import sys
 from fractions import Fraction
 
 from fairsql._model.columns import Habit, Record, Value
+from fairsql._model.floats import in_other_type
 from fairsql._model.notes import Note
 from fairsql._model.roles import Target
 from fairsql._model.rule import Rule
+
+_FLOAT_ERROR = 2.0**-21  # relative; it covers rounding both ends of a span, and the number that is compared with it
 
 
 class GroupFit(Record, frozen=True):
@@ -45,6 +48,13 @@ class Span(Record, frozen=True):
     low: float
     high: float
     slack: float = 0.0  # keeps a number on the edge of `allowed` inside it, however its type rounds it
+
+    @staticmethod
+    def of(column: str, low: float, high: float) -> "Span":
+        """Return a span that has slack if a FLOAT and a DOUBLE would differ on its ends."""
+        if in_other_type(low) is None and in_other_type(high) is None:
+            return Span(column, low, high)
+        return Span(column, low, high, slack=_FLOAT_ERROR * max(abs(low), abs(high)))
 
     @property
     def allowed(self) -> tuple[float, float]:

@@ -6,6 +6,7 @@ model lists *aliases*: each pairs a number as the other type gives it with the n
 """
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -36,3 +37,10 @@ def in_other_type(number: float) -> float | None:
         return written
     single = as_float32(number)
     return single if single != number and as_written(single) == number else None
+
+
+def aliases_of(values: Iterable[object]) -> Aliases:
+    """Return an alias for each of the values that is a fraction which the other type gives differently."""
+    numbers = [value for value in values if isinstance(value, float)]
+    pairs = [(in_other_type(number), number) for number in numbers]
+    return tuple((alias, number) for alias, number in pairs if alias is not None and alias not in numbers)

@@ -71,6 +71,6 @@ def card_of(parameters: Floats, binned: BinnedRows) -> Points:
 def shared_scorecard(binned: BinnedRows, fit_points: FitPoints, options: ScorecardOptions) -> Scorecard:
     """Return one card fitted to all rows together. It is cached, since every blind search starts from it."""
     key = (fit_points, options.smoothing, repr(options.monotone))
-    if key not in binned.weighed:
-        binned.weighed[key] = replace(fit_points(binned.as_one_group, (), options), blind=True)
-    return binned.weighed[key]  # type: ignore[no-any-return]
+    if key not in binned.scorecards:
+        binned.scorecards[key] = replace(fit_points(binned.as_one_group, (), options), blind=True)
+    return binned.scorecards[key]  # type: ignore[no-any-return]

@@ -174,16 +174,19 @@ def common_refinement(binnings: Sequence[Bins]) -> Bins:
 
     All are of one kind, and have the same special codes.
     """
+    aliases = tuple(dict.fromkeys(pair for bins in binnings for pair in bins.aliases))
     if isinstance(binnings[0], Categories):
         categories = cast(Sequence[Categories], binnings)
         spellings = {key: value for bins in categories for key, value in zip(bins.keys, bins.values, strict=True)}
-        return Categories(binnings[0].column, tuple(spellings.values()), any(bins.other for bins in categories))
+        has_other = any(bins.other for bins in categories)
+        return Categories(binnings[0].column, tuple(spellings.values()), has_other, aliases=aliases)
     ranges = cast(Sequence[Ranges], binnings)
     return structs.replace(
         ranges[0],
         cuts=tuple(sorted({cut for bins in ranges for cut in bins.cuts})),
         missing=any(bins.missing for bins in ranges),
         common=tuple(dict.fromkeys(value for bins in ranges for value in bins.common)),
+        aliases=aliases,
     )
 
 
@@ -194,7 +197,7 @@ def coarse_bin_numbers(coarse: Bins, fine: Bins) -> list[int]:
     if isinstance(coarse, Categories):
         assert isinstance(fine, Categories)
         other = coarse.size - 1 if coarse.other else NO_BIN
-        number_by_key = {None: NO_BIN} | dict(zip(coarse.keys, coarse.places, strict=True))
+        number_by_key = {None: NO_BIN} | dict(zip(coarse.keys, coarse.bin_indexes, strict=True))
         listed = [number_by_key.get(key, other) for key in fine.keys]
         return [*listed, other] if fine.other else listed
     assert isinstance(fine, Ranges)

@@ -13,7 +13,8 @@ from fairsql._model.arrays import NO, YES, Floats, Ints
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Span
-from fairsql._model.rule import Cut
+from fairsql._model.floats import Aliases, in_other_type
+from fairsql._model.rule import Cut, Rule
 from fairsql._scores.distribution import TRAINING, Scores
 from fairsql._scores.histogram import SELECTION_RATE, Histogram, Margins, RateMetric, Tally
 from fairsql._scores.points_query import SCORE, outside_score
@@ -43,6 +44,11 @@ class OutsideScores(Scores):
     def span(self) -> Span | None:
         """The lowest and the highest finite score."""
         return self._buckets.span()
+
+    @property
+    def infinite(self) -> float:
+        """The weighted rows whose score is infinite."""
+        return self._buckets.infinite / self.rows.unit
 
     def run_against_labels(self) -> bool:
         """Return whether the labels clearly say that a lower score is better."""
@@ -118,6 +124,29 @@ class OutsideScores(Scores):
 
 def _weight_by_bucket_and_group(buckets: NumberCounts, metric: RateMetric = SELECTION_RATE) -> Ints:
     return metric.of(buckets.counts[:, TRAINING])
+
+
+def cutoff_aliases(rule: Rule, rows: Rows) -> Aliases:
+    """Return the aliases that give a score on a cutoff the same decision as a FLOAT and as a DOUBLE.
+
+    An alias that is itself a score in these rows is left out, since the cutoffs were set with it as a different score.
+    """
+    if rule.score is None:
+        return ()
+    aliases = {}
+    for cut in (card.cut for card in rule.cards):
+        alias = in_other_type(cut.cutoff)
+        # A score just above the cutoff is selected like one on it, unless a key decides among those on it.
+        if alias is not None and (alias < cut.cutoff or cut.tie):
+            aliases[alias] = cut.cutoff
+    if not aliases:
+        return ()
+    values = rows.values.negating(rule.score) if rule.lower_is_better else rows.values
+    score = values.value(rule.score)
+    is_alias = s.is_in(score, map(values.dialect.exact_double, aliases))
+    matching = s.select({"score": score}, rows.relation, where=is_alias)
+    present = rows.source.fetch(s.select({}, matching, carry=[s.column("score")], group=[s.column("score")]))
+    return tuple((alias, cutoff) for alias, cutoff in aliases.items() if alias not in present["score"].to_pylist())
 
 
 def lower_is_clearly_better(weights: Floats | Ints) -> bool:

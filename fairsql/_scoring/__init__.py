@@ -1,1 +1,1 @@
-"""From a model to its scoring query."""
+"""Score rows with a model, in SQL or in Python, and say which decisions are doubtful."""

@@ -1,4 +1,4 @@
-"""Score one row in Python, step for step as `score_query.py` does in SQL."""
+"""Score one row in Python, step for step as `query.py` does in SQL."""
 
 import hashlib
 import math
@@ -21,99 +21,129 @@ from fairsql._model.options import names_in
 from fairsql._model.rule import POINTS_PER_NAT, TIE_HASH_DIGITS, Cut
 from fairsql._scoring import statuses
 from fairsql._scoring.output import OutputOptions, probability_from_log_odds, score_line, spelled_label
-from fairsql._scoring.reasons import bin_ranks
+from fairsql._scoring.reasons import Ranks, bin_ranks
 
-_WANTED = {"text": "text", "number": "a number", "boolean": "True or False", "time": "a date or a datetime"}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EXPECTED_TYPES = {"text": "text", "number": "a number", "boolean": "True or False", "time": "a date or a datetime"}
 
 Row = Mapping[str, Any]
 
 
 class Decider:
-    """Holds what can be worked out once for a model."""
+    """Scores single rows. It prepares once whatever does not depend on the row."""
 
     def __init__(self, fitted: Fitted) -> None:
-        self._fitted, rule = fitted, fitted.rule
+        rule = fitted.rule
+        self._fitted = fitted
         self._id = rule.id
-        self._finders = [bin_finder(bins) for bins in rule.features]
+        self._bin_finders = {bins.column.name: bin_finder(bins) for bins in rule.features}
         self._groups = {tuple(map(key_of, member)): group for group, member in enumerate(rule.groups.members)}
+        self._score_aliases = dict(rule.score_aliases)
         self._bounds = statuses.bounds_of(fitted)
-        self._usual = [bins.column.name for bins in statuses.usual_features(fitted)]
+        self._unlabelled = [(entry, bin_finder(entry.categories)) for entry in statuses.unlabelled_values_of(fitted)]
+        self._usual_features = [bins.column.name for bins in statuses.usual_features(fitted)]
 
     @cached_property
-    def _ranks(self) -> list[list[tuple[int, ...]]]:
+    def _ranks_by_card(self) -> list[Ranks]:
         return [bin_ranks(self._fitted, card) for card in range(len(self._fitted.rule.cards))]
 
     def decide(self, given: object, output: OutputOptions) -> dict[str, Any]:
-        fitted, rule, row = self._fitted, self._fitted.rule, as_row(given)
+        """Return the fields in `keep`, and the columns that the scoring query would add."""
+        fitted = self._fitted
+        rule = fitted.rule
+        row = as_row(given)
         output.require_facts(fitted)
         wording = output.wording(fitted)
         kept = [field_name(row, name, "keep=") for name in names_in("keep", output.keep)]
         output.require_no_clash(kept)
 
-        read = [rule.score] if rule.score else [bins.column for bins in rule.features]
-        values = {column.name: value_of(row, column) for column in read}
+        columns = [rule.score] if rule.score else [bins.column for bins in rule.features]
+        values = {column.name: value_of(row, column) for column in columns}
         key = key_text(row, rule.tie_break) if rule.tie_break else None
-        found = [find(value) for find, value in zip(self._finders, values.values(), strict=False)]
-        card = 0 if rule.blind else self._groups.get(tuple(key_of(value_of(row, c)) for c in rule.groups.columns))
-        score = None if card is None else self._score(card, values, found)
-        status = self._status(card, score, values, found, output)
+        bin_indexes = [find_bin(values[name]) for name, find_bin in self._bin_finders.items()]
+        card = self._card_index(row)
+        score = None if card is None else self._score(card, values, bin_indexes)
+        status = self._status(card, score, values, bin_indexes, output)
 
         added: dict[str, Any] = dict.fromkeys(output.added) | {"status": status}
         if card is not None and score is not None:
             cut = rule.cards[card].cut
             added["margin"] = (score - cut.cutoff) / (1 if rule.score else POINTS_PER_NAT)
             if status not in output.withheld:
-                added["decision"] = added["prediction"] = selected = _is_selected(score, cut, key)
-                if target := fitted.target:
-                    added["prediction"] = spelled_label(target, selected)
+                selected = _is_selected(score, cut, key)
+                added["decision"] = selected
+                added["prediction"] = spelled_label(fitted.target, selected) if fitted.target else selected
             if output.reasons:
-                reasons = self._reasons(card, found, wording)[: output.reasons]
+                reasons = self._reasons(card, bin_indexes, wording)[: output.reasons]
                 added |= {f"reason_{n}": reason for n, reason in enumerate(reasons, start=1)}
-            added |= self._scaled(card, score, output)
+            added |= self._probability_and_scaled_score(card, score, output)
         if output.model_id:
             added["model"] = self._id
         return {name: row[name] for name in kept} | {output.prefix + name: value for name, value in added.items()}
 
-    def _score(self, card: int, values: Row, found: list[int | None]) -> float | None:
+    def _card_index(self, row: Row) -> int | None:
+        """Return the index of the row's card, or None for a group that the fit never saw."""
+        rule = self._fitted.rule
+        if rule.blind:
+            return 0
+        return self._groups.get(tuple(key_of(value_of(row, column)) for column in rule.groups.columns))
+
+    def _score(self, card: int, values: Row, bin_indexes: list[int | None]) -> float | None:
         rule = self._fitted.rule
         if rule.score:
             score: float | None = values[rule.score.name]
-            return 0 - score if score is not None and rule.lower_is_better else score
-        own = rule.cards[card]
-        return float(own.offset + sum(points[b] for points, b in zip(own.points, found, strict=True) if b is not None))
+            if score is None:
+                return None
+            if rule.lower_is_better:
+                score = 0 - score
+            return self._score_aliases.get(score, score)
+        by_feature = zip(rule.cards[card].points, bin_indexes, strict=True)
+        return float(rule.cards[card].offset + sum(points[index] for points, index in by_feature if index is not None))
 
     def _status(
         self,
         card: int | None,
         score: float | None,
         values: dict[str, Value],
-        found: list[int | None],
+        bin_indexes: list[int | None],
         output: OutputOptions,
     ) -> str:
+        missing = sum(key_of(values[name]) is None for name in self._usual_features)
         applies = {
             "unknown_group": card is None,
             "missing_score": score is None,
-            "mostly_missing": sum(key_of(values[name]) is None for name in self._usual) > len(self._usual) // 2,
+            "mostly_missing": missing > len(self._usual_features) // 2,
             "out_of_range": any(bounds.exclude(values[bounds.column.name]) for bounds in self._bounds),
             "pooled_group": card is not None and self._fitted.rule.cards[card].pooled,
-            "unseen_value": None in found,
+            "unseen_value": None in bin_indexes or self._has_unlabelled_value(values),
         }
         return next((status for status in statuses.in_order(output.withheld) if applies[status]), "ok")
 
-    def _reasons(self, card: int, found: list[int | None], wording: list[str]) -> list[str]:
-        ranks = [own[-1 if b is None else b] for own, b in zip(self._ranks[card], found, strict=True)]
-        return list(dict.fromkeys(wording[rank % len(ranks)] for rank in sorted(ranks, reverse=True) if rank))
+    def _has_unlabelled_value(self, values: dict[str, Value]) -> bool:
+        for entry, find_bin in self._unlabelled:
+            index = find_bin(values[entry.categories.column.name])
+            if index is not None and entry.flags[index]:
+                return True
+        return False
 
-    def _scaled(self, card: int, score: float, output: OutputOptions) -> dict[str, float]:
+    def _reasons(self, card: int, bin_indexes: list[int | None], wording: list[str]) -> list[str]:
+        by_feature = zip(self._ranks_by_card[card], bin_indexes, strict=True)
+        ranks = [by_bin[-1 if index is None else index] for by_bin, index in by_feature]
+        reasons = [wording[rank % len(ranks)] for rank in sorted(ranks, reverse=True) if rank]
+        return list(dict.fromkeys(reasons))
+
+    def _probability_and_scaled_score(self, card: int, score: float, output: OutputOptions) -> dict[str, float]:
         if not output.probability and output.scale is None:
             return {}
         odds = self._fitted.odds[card]
         log_odds = odds.intercept + odds.slope / POINTS_PER_NAT * score
-        scaled = {"probability": probability_from_log_odds(log_odds)} if output.probability else {}
+        added = {}
+        if output.probability:
+            added["probability"] = probability_from_log_odds(log_odds)
         if output.scale is not None:
-            start, rise = score_line(output.scale)
-            scaled["score"] = start + rise * log_odds
-        return scaled
+            at_even_odds, rise = score_line(output.scale)
+            added["score"] = at_even_odds + rise * log_odds
+        return added
 
 
 def _is_selected(score: float, cut: Cut, key: str | None) -> bool:
@@ -123,11 +153,8 @@ def _is_selected(score: float, cut: Cut, key: str | None) -> bool:
     return int(digest[:TIE_HASH_DIGITS], 16) >= cut.tie
 
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-
-
 def as_row(row: Any) -> Row:
-    """A mapping, or what acts as one, such as a row of a pandas frame."""
+    """Return a mapping, or what acts as one, such as a row of a pandas frame, as a dict."""
     if isinstance(row, dict):
         return row
     if not hasattr(row, "keys"):
@@ -136,30 +163,30 @@ def as_row(row: Any) -> Row:
 
 
 def field_name(row: Row, name: str, wanted_for: str) -> str:
-    """The field of that name, or else the only one that differs from it just in case."""
+    """Return the row's key for a column: the name itself, or else the only key that differs just in its case."""
     if name in row:
         return name
     names = [key for key in row if isinstance(key, str)]
-    found = [key for key in names if key.lower() == name.lower()]
-    if len(found) != 1:
+    matches = [key for key in names if key.lower() == name.lower()]
+    if len(matches) != 1:
         hint = suggestion(name, names) or " Pass None for a value that is not known."
         raise FairSQLError(f"The row has no field {name!r}, which {wanted_for} needs.{hint}")
-    return found[0]
+    return matches[0]
 
 
 def value_of(row: Row, column: Column) -> Value:
-    """As text or a float; None if it is NULL or NaN."""
+    """Return a field as SQL would read it: as text or a float, and as None if it is NULL or NaN."""
     given = row[field_name(row, column.name, "the model")]
     value = _read(given, column.family)
     if value is None and not _is_null(given):
-        raise _mistyped(column, given, _WANTED[column.family])
+        raise _mistyped(column, given, _EXPECTED_TYPES[column.family])
     if isinstance(value, float) and column.bands:
         return float(bisect_right([band_start(cut) for cut in column.bands], value))
     return value
 
 
 def key_text(row: Row, column: Column) -> str:
-    """A tie_break key as it is hashed."""
+    """Return a `tie_break` key as the text that is hashed."""
     given = row[field_name(row, column.name, "the model")]
     text = _read(given, "text") if column.kind == "text" or isinstance(given, Integral) else None
     if text is None and not _is_null(given):
@@ -168,16 +195,18 @@ def key_text(row: Row, column: Column) -> str:
 
 
 def bin_finder(bins: Bins) -> Callable[[Value], int | None]:
-    """From a value to its bin; None for a value never seen."""
-    missing = bins.missing_bin
+    """Return a function that gives a value's bin, or None for a value that is in no bin."""
+    missing_bin = bins.missing_bin
     if isinstance(bins, Ranges):
-        return lambda value: bins.bin_of(value) if isinstance(value, float) else missing
-    places, other = dict(zip(bins.keys, bins.places, strict=True)), bins.size - 1 if bins.other else None
-    return lambda value: missing if (key := key_of(value)) is None else places.get(key, other)
+        find_number = bins.number_finder()
+        return lambda value: find_number(value) if isinstance(value, float) else missing_bin
+    bin_by_key = {key_of(value): index for value, index in bins.bin_by_value.items()} | {None: missing_bin}
+    other_bin = bins.size - 1 if bins.other else None
+    return lambda value: bin_by_key.get(key_of(value), other_bin)
 
 
 def _read(given: Any, family: str) -> Value:
-    """None for a missing value, and for one of another sort."""
+    """Convert a Python value to text or a float. It is None if it is missing, or not of the column's family."""
     if isinstance(given, str):
         return given if family == "text" else None
     if isinstance(given, bool | np.bool_):
@@ -203,7 +232,7 @@ def _seconds(moment: object) -> float | None:
 
 
 def _is_null(given: object) -> bool:
-    """None, and what NumPy and pandas have in its place."""
+    """Return whether a value is None, or one of the forms that NumPy, pandas and Decimal have for it."""
     if isinstance(given, Decimal):
         return given.is_nan()
     if isinstance(given, float | np.floating | np.datetime64):

@@ -17,7 +17,7 @@ from fairsql._sql.tables import Table
 MAX_REASONS = 10
 _LARGEST_SCALE = 1e9
 # Engines raise an error when exp() overflows, and at this many log-odds a probability is within 1e-15 of 0 or 1.
-SUREST = 35
+MAX_LOG_ODDS = 35
 
 
 Scale = Sequence[float]
@@ -60,6 +60,8 @@ def _check_labels(name: str, labels: object) -> None:
 
 @dataclass(frozen=True)
 class OutputOptions(declare.Options):
+    """The options that choose the columns of a scored table."""
+
     keep: Names | None = declare.columns("The source columns to carry; by default all.")
     prefix: str = declare.option(
         "fair_", "TEXT", "Starts the names of the added columns; by default fair_.", _check_prefix
@@ -83,17 +85,18 @@ class OutputOptions(declare.Options):
 
     @property
     def withheld(self) -> tuple[str, ...]:
+        """The statuses that get no decision."""
         return names_in("undecided", self.undecided)
 
     @property
     def added(self) -> list[str]:
-        """Without the prefix."""
+        """The names of the added columns, in order and without the prefix."""
         wanted = {"probability": self.probability, "score": self.scale is not None, "model": self.model_id}
         reasons = [f"reason_{n + 1}" for n in range(self.reasons)]
         return ["margin", "decision", "prediction", "status", *reasons, *(name for name in wanted if wanted[name])]
 
     def require_facts(self, fitted: Fitted) -> None:
-        """Refuse what this model cannot give."""
+        """Fail if an option needs something that this model does not record."""
         for option, wanted in (("probability=True", self.probability), ("scale=", self.scale is not None)):
             if wanted and fitted.rule.score:
                 raise FairSQLError(
@@ -102,25 +105,28 @@ class OutputOptions(declare.Options):
                 )
             if wanted and not fitted.odds:
                 raise _too_old(option, "how its points relate to the label")
-        if fitted.spans is None and (lacking := [status for status in self.withheld if status != "unseen_value"]):
-            raise _too_old(f"undecided={lacking[0]!r}", "what its training rows were like")
+        for status in self.withheld:
+            if fitted.spans is None and status != "unseen_value":
+                raise _too_old(f"undecided={status!r}", "what its training rows were like")
         if self.reason_labels and not self.reasons:
             raise FairSQLError("reason_labels= words the reason columns, so ask for some, as in reasons=3.")
 
     def wording(self, fitted: Fitted) -> list[str]:
-        """What each feature is called as a reason."""
+        """Return what each feature is called as a reason: its label in `reason_labels`, or else its name."""
         features = [bins.column.name for bins in fitted.rule.features]
         known = [*(name for name, _ in fitted.left_out), *features]
-        spelled = {name.lower(): name for name in known} | {name: name for name in known}
+        by_spelling = {name.lower(): name for name in known} | {name: name for name in known}
         labels = {}
         for name, label in (self.reason_labels or {}).items():
-            if not (found := spelled.get(name) or spelled.get(name.lower())):
+            column = by_spelling.get(name) or by_spelling.get(name.lower())
+            if not column:
                 hint = suggestion(name, features) or f" It has {listing(features) or 'none'}."
                 raise FairSQLError(f"reason_labels= names {name!r}, which is not a feature of the model.{hint}")
-            labels[found] = label
+            labels[column] = label
         return [labels.get(name, name) for name in features]
 
     def require_no_clash(self, carried: list[str]) -> None:
+        """Fail if a column that is carried over has the name of one that scoring adds."""
         taken = {(self.prefix + name).lower() for name in self.added}
         if clashes := [name for name in carried if name.lower() in taken]:
             raise FairSQLError(
@@ -129,6 +135,7 @@ class OutputOptions(declare.Options):
             )
 
     def carried(self, source: Table) -> list[str]:
+        """Return the names of the source's columns that the scored table keeps."""
         if self.keep is None:
             names = [column.name for column in source.columns]
         else:
@@ -138,7 +145,7 @@ class OutputOptions(declare.Options):
 
 
 def spelled_label(target: Target, favorable: bool) -> str | float | int | bool:
-    """A prediction. Text keeps its blanks, so that it joins with the table's own label."""
+    """Return a label as a prediction shows it. Text keeps its blanks, so that it joins with the table's own label."""
     value = target.favorable if favorable else target.unfavorable
     native = value if isinstance(value, str) else target.column.native(value)
     return native if isinstance(native, float | int) else str(native)
@@ -151,11 +158,11 @@ def _too_old(option: str, facts: str) -> FairSQLError:
 
 
 def score_line(scale: Sequence[float]) -> tuple[float, float]:
-    """The score at even odds, and its rise for each unit of log-odds."""
+    """Return the scaled score at even odds, and its rise for each unit of log-odds."""
     score, odds, doubling = map(float, scale)
     rise = doubling / math.log(2)
     return score - rise * math.log(odds), rise
 
 
 def probability_from_log_odds(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-min(max(log_odds, -SUREST), SUREST)))
+    return 1 / (1 + math.exp(-min(max(log_odds, -MAX_LOG_ODDS), MAX_LOG_ODDS)))

@@ -16,7 +16,7 @@ from fairsql._model.rule import POINTS_PER_NAT, Rule
 from fairsql._scores import points_query as p
 from fairsql._scores.points_query import SCORE
 from fairsql._scoring import statuses
-from fairsql._scoring.output import SUREST, OutputOptions, score_line, spelled_label
+from fairsql._scoring.output import MAX_LOG_ODDS, OutputOptions, score_line, spelled_label
 from fairsql._scoring.reasons import ranked_reasons
 from fairsql._sql import names
 from fairsql._sql import syntax as s
@@ -30,7 +30,7 @@ from fairsql._tables.unopened import unopened
 
 CUTOFF = "_fs_cutoff"
 DECISION = "_fs_decision"
-UNSEEN = "_fs_unseen"
+IN_NO_BIN = "_fs_unseen"
 STATUS = "_fs_status"
 LOG_ODDS = "_fs_log_odds"
 
@@ -44,7 +44,7 @@ class DialectOptions(declare.Options):
 
 
 def sql_text(fitted: Fitted, table: object, options: DialectOptions, output: OutputOptions) -> str:
-    """Without a connection, so the table is taken on trust."""
+    """Write the scoring query as text. There is no connection, so the table's name and columns are not checked."""
     dialect = dialect_named(options.dialect)
     source = unopened(table, dialect)
     keep = None if output.keep is None else list(names_in("keep", output.keep))
@@ -61,21 +61,22 @@ def sql_text(fitted: Fitted, table: object, options: DialectOptions, output: Out
 
 
 def query_for(source: Source, fitted: Fitted, output: OutputOptions) -> Select:
+    """Return the scoring query for a table that is open."""
     return scoring_query(source.values, source.relation, fitted, output.carried(source), output)
 
 
 def scoring_query(
     values: Values, source: Expr, fitted: Fitted, keep: Sequence[str] | None, output: OutputOptions
 ) -> Select:
-    """With `keep=None`, every source column is carried."""
+    """Select the source's columns in `keep`, or all of them for None, and then the columns that scoring adds."""
     output.require_facts(fitted)
-    stages, added = _scoring(replace(values, qualifier=qualifier(values.dialect)), fitted, output)
+    stages, added = _stages_and_outputs(replace(values, qualifier=qualifier(values.dialect)), fitted, output)
     outputs = {output.prefix + name: value for name, value in zip(output.added, added, strict=True)}
     return staged(values.dialect, source, stages, outputs, keep)
 
 
 def decisions(source: Source, fitted: Fitted, keep: Sequence[Column]) -> tuple[Source, Column]:
-    """Some columns of a source beside the model's decision, and that decision's column."""
+    """Return a source of the columns in `keep` and the model's decision, and the column of that decision."""
     columns = tuple(dict.fromkeys(keep))
     prefix = "fair_"
     while any(column.name.lower().startswith(prefix) for column in columns):
@@ -86,33 +87,16 @@ def decisions(source: Source, fitted: Fitted, keep: Sequence[Column]) -> tuple[S
     return replace(source, relation=query, columns=(*columns, decision)), decision
 
 
-def _scoring(values: Values, fitted: Fitted, output: OutputOptions) -> tuple[Stages, list[Expr]]:
-    """The helper columns, and the outputs built on them."""
-    rule, cards = fitted.rule, fitted.rule.cards
-    first, values = _read_once(values, rule)
-    if not rule.blind:
-        first[GROUP] = values.group(rule.groups)
-    stages: Stages = {"_fs_read": first} if first else {}
-    cuts = [card.cut for card in cards]
-    totals = {CUTOFF: _by_card(rule, [values.dialect.double(cut.cutoff) for cut in cuts])}
-    if rule.score:
-        totals[SCORE] = p.outside_score(
-            values, (values.negating(rule.score) if rule.lower_is_better else values).value(rule.score)
-        )
-    else:
-        stages["_fs_pointed"], points, totals[UNSEEN] = _points(values, rule)
-        offsets = [p.per_group([card.offset for card in cards])] if any(c.offset for c in cards) else []
-        totals[SCORE] = s.add(points, *offsets)
-    tie_hash = values.tie_hash(rule.tie_break) if rule.tie_break else None
-    stages["_fs_summed"] = totals
-    stages["_fs_decided"] = decided = {
-        DECISION: p.is_selected(s.column(CUTOFF), cuts, tie_hash),
-        STATUS: _status(values, fitted, output.withheld),
-    }
+def _stages_and_outputs(values: Values, fitted: Fitted, output: OutputOptions) -> tuple[Stages, list[Expr]]:
+    """Return the stages of helper columns, and the added columns that are built on them."""
+    rule = fitted.rule
+    dialect = values.dialect
+    stages, values = _stages_to_the_decision(values, fitted, output.withheld)
 
-    dialect, decision = values.dialect, s.column(DECISION)
+    decision = s.column(DECISION)
     if output.withheld:
-        decision = s.case([(s.negate(s.is_in(s.column(STATUS), map(s.string, output.withheld))), decision)])
+        is_withheld = s.is_in(s.column(STATUS), map(s.string, output.withheld))
+        decision = s.case([(s.negate(is_withheld), decision)])
     score = dialect.as_double(s.column(SCORE))
     margin = s.sub(score, s.column(CUTOFF))
     added = [
@@ -121,16 +105,19 @@ def _scoring(values: Values, fitted: Fitted, output: OutputOptions) -> tuple[Sta
         _prediction(values, fitted, decision),
         s.column(STATUS),
     ]
+
     wording = output.wording(fitted)
     if output.reasons and rule.features:
-        ranking, names = ranked_reasons(values, fitted, wording, output.reasons, s.negate(s.is_null(s.column(CUTOFF))))
+        is_scored = s.negate(s.is_null(s.column(CUTOFF)))
+        ranking, reasons = ranked_reasons(values, fitted, wording, output.reasons, is_scored)
         stages |= {f"_fs_ranked_{i}": stage for i, stage in enumerate(ranking)}
-        added += names
+        added += reasons
     else:
         added += [dialect.as_text(s.node(None))] * output.reasons
+
     if output.probability or output.scale is not None:
         lines = [_line(dialect, odds.intercept, odds.slope / POINTS_PER_NAT, score) for odds in fitted.odds]
-        decided[LOG_ODDS] = _by_card(rule, lines)
+        stages["_fs_decided"][LOG_ODDS] = _by_card(rule, lines)
     if output.probability:
         added.append(_probability(dialect, s.column(LOG_ODDS)))
     if output.scale is not None:
@@ -138,6 +125,45 @@ def _scoring(values: Values, fitted: Fitted, output: OutputOptions) -> tuple[Sta
     if output.model_id:
         added.append(s.cast(s.string(rule.id), "TEXT"))
     return stages, added
+
+
+def _stages_to_the_decision(values: Values, fitted: Fitted, withheld: Sequence[str]) -> tuple[Stages, Values]:
+    """Return the stages that read a row, add up its score and decide, and the `Values` that later stages must use."""
+    rule = fitted.rule
+    stages: Stages = {}
+    read, values = _read_once(values, rule)
+    if not rule.blind:
+        read[GROUP] = values.group(rule.groups)
+    if read:
+        stages["_fs_read"] = read
+
+    cutoffs = [card.cut for card in rule.cards]
+    summed = {CUTOFF: _by_card(rule, [values.dialect.double(cut.cutoff) for cut in cutoffs])}
+    if rule.score:
+        summed[SCORE] = _outside_score(values, rule, rule.score)
+    else:
+        stages["_fs_pointed"], points, in_no_bin = _points(values, rule)
+        if any(card.offset for card in rule.cards):
+            points = s.add(points, p.per_group([card.offset for card in rule.cards]))
+        summed[IN_NO_BIN] = in_no_bin
+        summed[SCORE] = points
+    stages["_fs_summed"] = summed
+
+    tie_hash = values.tie_hash(rule.tie_break) if rule.tie_break else None
+    stages["_fs_decided"] = {
+        DECISION: p.is_selected(s.column(CUTOFF), cutoffs, tie_hash),
+        STATUS: _status(values, fitted, withheld),
+    }
+    return stages, values
+
+
+def _outside_score(values: Values, rule: Rule, column: Column) -> Expr:
+    """Another model's score, with higher as better. An alias of a cutoff is read as that cutoff."""
+    value = (values.negating(column) if rule.lower_is_better else values).value(column)
+    score = p.outside_score(values, value)
+    double = values.dialect.exact_double
+    on_a_cutoff = [(s.eq(value, double(alias)), double(cutoff)) for alias, cutoff in rule.score_aliases]
+    return s.case(on_a_cutoff, score) if on_a_cutoff else score
 
 
 def _by_card(rule: Rule, outputs: Sequence[Expr]) -> Expr:
@@ -151,14 +177,17 @@ def _line(dialect: Dialect, start: float, rise: float, value: Expr) -> Expr:
 
 def _probability(dialect: Dialect, log_odds: Expr) -> Expr:
     # Not LEAST and GREATEST, which skip a NULL on some engines.
-    low, high = dialect.exact_double(-SUREST), dialect.exact_double(SUREST)
+    low = dialect.exact_double(-MAX_LOG_ODDS)
+    high = dialect.exact_double(MAX_LOG_ODDS)
     bounded = s.case([(s.lt(log_odds, low), low), (s.gt(log_odds, high), high)], log_odds)
     return s.div(dialect.exact_double(1), s.add(1, s.call("exp", s.sub(0, bounded))))
 
 
 def _read_once(values: Values, rule: Rule) -> tuple[Stage, Values]:
-    """A stage for the features that take long expressions to read, and a values that uses it."""
-    kinds = {*TIME_KINDS, *(("boolean", "integer", "number") if values.dialect.reads_numbers_once else ())}
+    """Return a stage that reads the features whose expressions are long, and a `Values` that refers to it."""
+    kinds = set(TIME_KINDS)
+    if values.dialect.reads_numbers_once:
+        kinds |= {"boolean", "integer", "number"}
     helpers = {
         bins.column: f"_fs_value_{i + 1}"
         for i, bins in enumerate(rule.features)
@@ -169,25 +198,30 @@ def _read_once(values: Values, rule: Rule) -> tuple[Stage, Values]:
 
 
 def _points(values: Values, rule: Rule) -> tuple[Stage, Expr, Expr]:
-    """A stage, the sum of points built on it, and whether any value was never seen."""
+    """Return a stage of helper columns, the sum of points built on it, and whether any value is in no bin."""
     cards = [card.points for card in rule.cards]
     quick = p.quick_points(values, rule.features, cards) if values.dictionary_coded else None
     if quick is not None:
-        usual, plain = s.column("_fs_usual"), values.without_dictionary()
-        unseen = s.any_of(*(s.is_null(plain.lookup(bins)) for bins in rule.features))
-        total = s.coalesce(usual, p.total_points(plain, rule.features, cards))
-        return {usual.name: quick}, total, s.case([(s.is_null(usual), unseen)])
-    columns = [s.column(f"_fs_points_{i + 1}") for i in range(len(rule.features))]
+        # The quick sum is NULL for a row with an unusual value, and only such a row takes the slow one.
+        quick_sum = s.column("_fs_usual")
+        plain = values.without_dictionary()
+        in_no_bin = s.any_of(*(s.is_null(plain.lookup(bins)) for bins in rule.features))
+        total = s.coalesce(quick_sum, p.total_points(plain, rule.features, cards))
+        return {quick_sum.name: quick}, total, s.case([(s.is_null(quick_sum), in_no_bin)])
+    helpers = [s.column(f"_fs_points_{i + 1}") for i in range(len(rule.features))]
     # Text that is written without a connection is for people to read, so it spells each group's points out.
     if values.source and values.source.columns and (packed := p.Packed.of(values, cards)):
-        terms, total = packed.terms(rule.features, values.lookup), packed.total_with_unseen(columns)
+        terms = packed.terms(rule.features, values.lookup)
+        total = packed.total_with_unseen(helpers)
     else:
         terms = [p.feature_points(values, bins, [card[i] for card in cards]) for i, bins in enumerate(rule.features)]
-        total = s.add(*(s.coalesce(term, 0) for term in columns))
-    return {c.name: term for c, term in zip(columns, terms, strict=True)}, total, s.any_of(*map(s.is_null, columns))
+        total = s.add(*(s.coalesce(helper, 0) for helper in helpers))
+    stage = {helper.name: term for helper, term in zip(helpers, terms, strict=True)}
+    return stage, total, s.any_of(*map(s.is_null, helpers))
 
 
 def _prediction(values: Values, fitted: Fitted, decision: Expr) -> Expr:
+    """The label that the decision stands for, or the decision itself if the model read no label."""
     target = fitted.target
     if target is None:
         return decision
@@ -209,10 +243,10 @@ def _status(values: Values, fitted: Fitted, withheld: Sequence[str]) -> Expr:
     conditions = {
         "unknown_group": None if rule.blind else s.is_null(s.column(GROUP)),
         "missing_score": s.is_null(s.column(SCORE)) if rule.score else None,
-        "mostly_missing": statuses.mostly_missing(values, fitted, s.column(UNSEEN)),
+        "mostly_missing": statuses.mostly_missing(values, fitted, s.column(IN_NO_BIN)),
         "out_of_range": statuses.out_of_range(values, fitted),
         "pooled_group": s.is_in(s.column(GROUP), pooled) if pooled else None,
-        "unseen_value": s.column(UNSEEN) if rule.features else None,
+        "unseen_value": statuses.unseen_value(values, fitted, s.column(IN_NO_BIN)) if rule.features else None,
     }
     possible = [status for status in statuses.in_order(withheld) if conditions[status] is not None]
     return s.case([(conditions[status], s.string(status)) for status in possible], s.string("ok"))

@@ -137,7 +137,7 @@ class Values:
                 return self.lookup(bins, outputs)
             return s.case(self._missing_and_special(bins, outputs), self._binary_search(bins, bins.limits, outputs))
         if isinstance(bins, Ranges):
-            indexes = bins.bins_of(list(bins.common))
+            indexes = bins.bins_of(bins.common)
             known: dict[Value, int] = {value: outputs[index] for value, index in zip(bins.common, indexes, strict=True)}
             if bins.missing:
                 known[None] = outputs[-1]

@@ -84,7 +84,7 @@ class Source(Table):
         categorical = self.categoricals.get(bins.column.name)
         if categorical is None or not isinstance(bins, Categories):
             return bins.rising
-        bin_of = dict(zip(bins.keys, bins.places, strict=True))
+        bin_of = dict(zip(bins.keys, bins.bin_indexes, strict=True))
         keys = [key for key in map(key_of, categorical.values) if key is not None and key in bin_of]
         return list(dict.fromkeys(bin_of[key] for key in keys))
 

@@ -1,11 +1,13 @@
 """Columns that fit without an error, and not as their owner meant."""
 
+import re
+
 import numpy as np
 import pytest
 
 import fairsql
-from tests.support.expect import may_warn, refused, text, warns
-from tests.support.fitting import after_each_statement, applicants, put
+from tests.support.expect import may_warn, never_warns, refused, text, warns
+from tests.support.fitting import after_each_statement, applicants, put, scored
 
 pytestmark = may_warn("Ties in the score")
 
@@ -75,3 +77,41 @@ def test_one_feature_too_many_is_refused_before_any_is_counted(con):
     with after_each_statement(statements.append), refused("501 features, and the limit is 500"):
         fairsql.fit(con, "t")
     assert not any("GROUPING SETS" in statement for statement in statements)
+
+
+@pytest.mark.parametrize(
+    ("expression", "options", "codes"),
+    [
+        ("if(id < 15, 99999999, income)", {}, [99999999]),
+        ("if(id = 0, 99999999, income)", {}, [99999999]),
+        ("if(id < 6, 99999998 + id % 2, income)", {}, [99999998, 99999999]),
+        ("if(id < 3, -9, id % 50)", {}, [-9]),
+        ("if(id < 15, 99999999, income)", {"bins": {"z": [30]}}, [99999999]),
+        ("if(id < 15, 99999999, if(id < 99, -9, income))", {"special": {"z": [-9]}}, [-9, 99999999]),
+    ],
+    ids=str,
+)
+def test_codes_however_rare(fit_with, expression, options, codes):
+    with warns(re.escape(f"special={ {'z': codes} }")):
+        fit_with(expression, **options)
+
+
+def test_a_lone_outlier_is_no_code_and_neither_is_one_with_a_bin_of_its_own(fit_with):
+    assert "z" in fit_with("if(id = 0, 1234567, income)").features
+    assert "z" in fit_with("if(id < 15, 99999999, income)", bins={"z": [30, 1e6]}).features
+
+
+@pytest.mark.slow
+def test_the_bare_fits_of_public_data_draw_no_warning(adult, dutch, data):
+    adult.execute(
+        "CREATE TABLE german AS SELECT *, if(column08 = 'A92', 'F', 'M') AS sex FROM read_csv(?, delim = ' ')",
+        [str(data / "german.data")],
+    )
+    roles = {
+        "adult": {},
+        "dutch": {"target": "occupation", "favorable": 1},
+        "german": {"target": "column20", "favorable": 1},
+    }
+    with never_warns():
+        for table, options in roles.items():
+            assert "out_of_range" not in scored(adult, fairsql.fit(adult, table, **options), table, "status")
