@@ -62,24 +62,35 @@ def _check_labels(name: str, labels: object) -> None:
 class OutputOptions(declare.Options):
     """The options that choose the columns of a scored table."""
 
-    keep: Names | None = declare.columns("The source columns to carry; by default all.")
+    keep: Names | None = declare.columns("The table's columns to carry into the output; by default all.")
     prefix: str = declare.option(
-        "fair_", "TEXT", "Starts the names of the added columns; by default fair_.", _check_prefix
+        "fair_", "TEXT", "The start of the added columns' names; by default fair_.", _check_prefix
     )
-    reasons: int = declare.whole(0, 0, MAX_REASONS, "Add this many reason columns.")
+    reasons: int = declare.whole(
+        0, 0, MAX_REASONS, "Add this many columns that name the features that count most against a row."
+    )
     reason_labels: Labels | None = declare.option(
-        None, "FEATURE=TEXT", "Your wording for a reason; repeat for more.", _check_labels, form="values"
+        None,
+        "FEATURE=TEXT",
+        "Your own wording for a feature in those columns, as in reason_labels={'arrears': 'Late payments'}.",
+        _check_labels,
+        form="values",
     )
-    probability: bool = declare.switch("Add the probability of the favorable label.")
+    probability: bool = declare.switch("Add a column with the probability of the favorable label.")
     scale: Scale | None = declare.option(
         None,
         "SCORE,ODDS,POINTS",
-        "Add a score: 600,50,20 is 600 at odds of 50 to 1, and 20 more for each doubling.",
+        "Add a scaled score: scale=(600, 50, 20) gives 600 at odds of 50 to 1, and 20 more for each doubling of the "
+        "odds.",
         _check_scale,
         form="pairs",
     )
     undecided: Names | None = declare.option(
-        None, "STATUSES", f"Give no decision to such rows: {', '.join(DOUBTS)}.", _check_undecided, form="names"
+        None,
+        "STATUSES",
+        f"Give no decision to rows with these statuses: {', '.join(DOUBTS)}.",
+        _check_undecided,
+        form="names",
     )
     model_id: bool = declare.switch("Add a column with the model's id.")
 

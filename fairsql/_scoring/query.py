@@ -38,9 +38,11 @@ LOG_ODDS = "_fs_log_odds"
 @dataclass(frozen=True)
 class DialectOptions(declare.Options):
     dialect: str = declare.option(
-        "duckdb", "NAME", "duckdb (the default), postgres, spark, sqlite, mysql, snowflake and more."
+        "duckdb", "NAME", "The SQL dialect: duckdb (the default), postgres, spark, sqlite, mysql, snowflake and more."
     )
-    fold_names: bool = declare.switch("For a table created without quotes: upper-case names on Snowflake.")
+    fold_names: bool = declare.switch(
+        "Use this for a table that was created without quotes on Snowflake, which holds such names in upper case."
+    )
 
 
 def sql_text(fitted: Fitted, table: object, options: DialectOptions, output: OutputOptions) -> str:
