@@ -1,7 +1,8 @@
 """Choose the columns that may be features, from their names and types alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fairsql._features.given_bins import GivenBins, SpecialArgument, given_bins_by_feature, require_features
 from fairsql._model import options as declare
@@ -10,7 +11,7 @@ from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.options import Names, names_in
 from fairsql._model.roles import MAX_FEATURES
 from fairsql._roles import vocabulary
-from fairsql._roles.bins_option import bins_by_column
+from fairsql._roles.bins_option import as_list, bins_by_column, is_list
 from fairsql._roles.survey import Roles, SurveyOptions
 from fairsql._tables.source import Source
 
@@ -75,6 +76,7 @@ def candidate_features(
         column: entry for column, entry in bins_by_column(source, options.bins).items() if column.name not in banded
     }
     require_features("bins", bins, columns)
+    categorical |= _categorical_by_type(source, columns, bins, options.special)
     return CandidateFeatures(
         columns,
         categorical,
@@ -95,6 +97,17 @@ def _reason_to_leave_out(source: Source, column: Column, excluded: set[Column], 
     if column.kind == "other":
         return f"type {source.types.get(column.name)} cannot be binned"
     return "named as protected" if vocabulary.names_protected(column.name) else None
+
+
+def _categorical_by_type(
+    source: Source, features: Sequence[Column], given_bins: Mapping[Column, Any], special: object
+) -> set[Column]:
+    """Return the numbers that a frame types as categorical, unless the caller gives them cuts or special codes."""
+    as_numbers = {column for column, bins in given_bins.items() if not any(map(is_list, as_list(bins)))}
+    if isinstance(special, Mapping):
+        as_numbers |= {source.usable(name, "special=") for name in special}
+    numbers = {column for column in features if column.family == "number" and column.name in source.categoricals}
+    return numbers - as_numbers
 
 
 def _named_features(source: Source, features: Names, with_roles: set[str]) -> Sequence[Column]:

@@ -10,6 +10,8 @@ from fairsql._model.roles import Groups
 
 POINTS_PER_NAT = 1000  # points are log-odds in thousandths
 TIE_HASH_DIGITS = 13  # hexadecimal digits of MD5: 52 bits, which a DOUBLE holds exactly
+# Replacing each pattern in turn respells an integer key, as from 000012 or +12.0 to 12. Of zero, nothing is left.
+INTEGER_SPELLING = (("[.]0*$", ""), ("^[+0]+", ""), ("^-0+", "-"))
 
 Points = tuple[tuple[int, ...], ...]  # by feature, then by bin
 

@@ -135,5 +135,4 @@ def _tie_break_column(source: Source, name: str | None) -> Column | None:
             f"tie_break= needs a text or integer key, and {name!r} is {source.types.get(column.name)}, "
             "which engines spell differently. Cast it in a view."
         )
-    # The key is hashed as text, whichever it is.
-    return Column(column.name, "text")
+    return column

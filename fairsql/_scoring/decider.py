@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, timedelta
@@ -18,7 +19,7 @@ from fairsql._model.columns import Column, Value, band_start, key_of
 from fairsql._model.errors import FairSQLError, suggestion
 from fairsql._model.fitted import Fitted
 from fairsql._model.options import names_in
-from fairsql._model.rule import POINTS_PER_NAT, TIE_HASH_DIGITS, Cut
+from fairsql._model.rule import INTEGER_SPELLING, POINTS_PER_NAT, TIE_HASH_DIGITS, Cut
 from fairsql._scoring import statuses
 from fairsql._scoring.output import OutputOptions, probability_from_log_odds, score_line, spelled_label
 from fairsql._scoring.reasons import Ranks, bin_ranks
@@ -188,10 +189,15 @@ def value_of(row: Row, column: Column) -> Value:
 def key_text(row: Row, column: Column) -> str:
     """Return a `tie_break` key as the text that is hashed."""
     given = row[field_name(row, column.name, "the model")]
-    text = _read(given, "text") if column.kind == "text" or isinstance(given, Integral) else None
+    text = _read(given, "text")
     if text is None and not _is_null(given):
         raise _mistyped(column, given, "text" if column.kind == "text" else "a whole number, as an int")
-    return str(text or "")
+    key = str(text or "")
+    if column.kind != "integer" or not key:
+        return key
+    for pattern, replacement in INTEGER_SPELLING:
+        key = re.sub(pattern, replacement, key)
+    return key or "0"
 
 
 def bin_finder(bins: Bins) -> Callable[[Value], int | None]:

@@ -8,6 +8,7 @@ from fairsql._model.arrays import WEIGHT_UNIT
 from fairsql._model.bins import Bins, Categories, Ranges
 from fairsql._model.columns import Column, Value, band_start
 from fairsql._model.roles import Groups
+from fairsql._model.rule import INTEGER_SPELLING
 from fairsql._sql import syntax as s
 from fairsql._sql.dialects import Dialect
 from fairsql._sql.syntax import Expr
@@ -77,7 +78,22 @@ class Values:
 
     def tie_hash(self, column: Column) -> Expr:
         """The hash of a `tie_break` key, which orders rows whose scores are equal."""
-        return self.dialect.tie_hash(s.coalesce(self.dialect.as_text(self.raw(column)), s.string("")))
+        return self.dialect.tie_hash(s.coalesce(self._tie_key(column), s.string("")))
+
+    def _tie_key(self, column: Column) -> Expr:
+        """The key as text. One that was an integer in training is spelled as one, even if it is now 000012 or 12.0."""
+        key = self.raw(column)
+        kind_now = self._in_source(column).kind
+        if column.kind == "integer" and kind_now == "number":
+            key = s.case([(self.dialect.is_missing(self.value(column)), None)], s.cast(key, "DECIMAL(38, 0)"))
+        text = self.dialect.as_text(key)
+        if column.kind != "integer" or kind_now != "text":
+            return text
+        digits = text
+        for pattern, replacement in INTEGER_SPELLING:
+            digits = s.call("regexp_replace", digits, s.string(pattern), s.string(replacement))
+        empty = s.string("")
+        return s.case([(s.ne(text, empty), s.coalesce(s.call("nullif", digits, empty), s.string("0")))])
 
     def lookup(self, bins: Bins, outputs: Sequence[int] | None = None) -> Expr:
         """The entry of `outputs` for the value's bin, by default the bin's index. It is NULL for a value in no bin."""

@@ -14,7 +14,7 @@ from fairsql._engines import reader_for
 from fairsql._engines.duckdb.reader import DuckDBReader
 from fairsql._engines.reader import Reader
 from fairsql._model.bins import Bins, Categories
-from fairsql._model.columns import Column, Habit, key_of
+from fairsql._model.columns import Column, key_of
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
 from fairsql._sql.query import Query, filtered, query_name, query_relation
@@ -22,7 +22,7 @@ from fairsql._sql.syntax import Expr
 from fairsql._sql.tables import Table, is_file
 from fairsql._sql.values import Values
 from fairsql._tables import frames
-from fairsql._tables.csv.options import Expected, Spellings
+from fairsql._tables.csv.options import Expected
 from fairsql._tables.files import describe_files
 from fairsql._tables.importing import remembered_habits
 
@@ -99,25 +99,17 @@ class Source(Table):
 
 
 @contextmanager
-def open_source(
-    con: object,
-    table: object,
-    expected: Sequence[Column] = (),
-    habits: Sequence[Habit] = (),
-    spellings: Spellings | None = None,
-) -> Iterator[Source]:
-    """Open a table on a connection.
-
-    `expected`, `habits` and `spellings` come from a model, and tell how to read a file that has no types of its own.
-    """
-    source = _open(reader_for(con), table, Expected(expected, habits, spellings or {}))
-    if expected:
+def open_source(con: object, table: object, expected: Expected | None = None) -> Iterator[Source]:
+    """Open a table on a connection. `expected` comes from a model, and tells how to read a file without types."""
+    expected = expected or Expected()
+    source = _open(reader_for(con), table, expected)
+    if expected.columns:
         # A column that the model only carries along, or slices by, may stay as it is written.
-        read_by_model = {column.name for wanted in expected if (column := source.find(wanted.name))}
+        read_by_model = {column.name for wanted in expected.columns if (column := source.find(wanted.name))}
         doubts = {name: doubt for name, doubt in source.doubts.items() if name in read_by_model}
         if source.origin == "cells" and doubts:
             raise FairSQLError(next(iter(doubts.values())))
-        source = replace(source, doubts=doubts, empty=_empty_columns(source, expected))
+        source = replace(source, doubts=doubts, empty=_empty_columns(source, expected.columns))
     yield source
 
 

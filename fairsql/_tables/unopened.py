@@ -1,4 +1,4 @@
-"""A `table` argument as SQL text names it, without a connection."""
+"""Turn a `table` argument into SQL without a connection, for `Model.sql`."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from fairsql._tables.source import Filtered, table_text
 
 
 def unopened(table: object, dialect: Dialect) -> Table:
-    """It is taken on trust, and has no columns. Render a query over it with `pretty_sql`."""
+    """Return the table unchecked, and so without columns. Render a query over it with `pretty_sql`."""
     if isinstance(table, Filtered):
         whole = unopened(table.table, dialect)
         return replace(whole, relation=filtered(whole.relation, table.condition))

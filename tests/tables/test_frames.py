@@ -249,3 +249,17 @@ def test_monotone_follows_the_order_of_an_ordered_categorical(con, form):
     as_numbers = points(pa.table(columns | {"school": rank}), {"school": "up"}, "0123")
     assert as_numbers == sorted(as_numbers) != points(frame, None, LEVELS)
     assert points(frame, {"school": "up"}, LEVELS) == points(frame, "auto", LEVELS) == as_numbers
+
+
+def test_a_categorical_of_integers_holds_categories(people, model):
+    frame = as_pandas(people).astype({"years": "category"})
+    as_codes = fairsql.fit(people, "people", categorical="years", **OPTIONS)
+    assert fairsql.fit(people, frame, **OPTIONS).id == as_codes.id != model.id
+    assert decisions(people, model, frame) == decisions(people, model, "people")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("option", [{"bins": {"years": [2, 5]}}, {"special": {"years": [0]}}], ids=["bins", "special"])
+def test_a_categorical_of_integers_may_still_be_cut(people, option):
+    frame = as_pandas(people).astype({"years": "category"})
+    assert fairsql.fit(people, frame, **OPTIONS, **option).id == fairsql.fit(people, "people", **OPTIONS, **option).id

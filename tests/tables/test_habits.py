@@ -144,3 +144,39 @@ def test_a_wide_table_without_a_target_is_refused_after_few_queries(con, caplog,
     with caplog.at_level("DEBUG", "fairsql"), refused(r"two values: 'spelled', 'flag', 'late'\."):
         fairsql.fit(con, "wide")
     assert len(caplog.records) < 20
+
+
+@pytest.mark.slow_except("{:06d}")
+@pytest.mark.parametrize("spelling", ["{:06d}", "{:+d}", "{:d}.0", "{:025d}", "{:,d}"])
+def test_an_integer_key_splits_ties_alike_however_it_is_spelled(con, write, spelling):
+    rows = [
+        {
+            "id": (i - 20) * 101,
+            "sex": "FM"[i % 2],
+            "job": "abc"[i % 3],
+            "outcome": "good" if i % 3 + i % 5 > 3 else "bad",
+        }
+        for i in range(240)
+    ]
+    fairsql.fit(con, pa.Table.from_pylist(rows), tie_break="id", rate=0.5).save("model.json")
+    model = fairsql.Model.load("model.json")
+    wanted = model.predict(con, pa.Table.from_pylist(rows)).select("job, fair_decision").fetchall()
+    assert len(set(wanted)) > 3  # so the key decides among the rows of some job
+
+    respelled = [row | {"id": spelling.format(row["id"])} for row in rows]
+    lines = [",".join(f'"{cell}"' for cell in row.values()) for row in respelled]
+    tables = [write("\n".join(["id,sex,job,outcome", *lines]))]
+    if "," not in spelling:
+        tables.append(pa.Table.from_pylist(respelled))
+        assert [(row["job"], model.decide(row)["fair_decision"]) for row in respelled] == wanted
+    for table in tables:
+        assert model.predict(con, table).select("job, fair_decision").fetchall() == wanted
+
+
+def test_a_text_key_keeps_its_leading_zeros(con, write):
+    path = write("\n".join([f"id;{HEADER}", *(f"{i:06d};{row}" for i, row in enumerate(ROWS))]))
+    model = fairsql.fit(con, path, tie_break="id", features="job", rate=0.5)
+    scored = model.predict(con, path).to_arrow_table().to_pylist()
+    assert scored[0]["id"] == "000000"
+    assert sum(row["fair_decision"] for row in scored) == pytest.approx(105, abs=1)
+    assert any(model.decide(row | {"id": int(row["id"])})["fair_decision"] != row["fair_decision"] for row in scored)

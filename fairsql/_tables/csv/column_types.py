@@ -88,6 +88,9 @@ def choose_types(reader: Reader, rows: TextRows, options: FileOptions, expected:
     doubts: dict[str, str] = {}
     for column in profiles:
         wanted = wanted_kinds.get(column.name.lower())
+        is_key = expected.tie_break is not None and column.name.lower() == expected.tie_break.lower()
+        if is_key and not column.shapes <= _NUMBERS - {"code"}:
+            wanted = "text"  # as a number, a key would lose its leading zeros, or its last digits
         try:
             column_format = _choose_format(column, wanted, hints, options)
         except FairSQLError as doubt:

@@ -67,6 +67,7 @@ class Expected:
     columns: Sequence[Column] = ()
     habits: Sequence[Habit] = ()
     spellings: Spellings = field(default_factory=dict)
+    tie_break: str | None = None  # the name of its key
 
     def markers(self, column: str, options: FileOptions) -> tuple[str, ...]:
         """Return the cells that stand for no value in a column. One of the model's categories never does."""
