@@ -20,12 +20,16 @@ from fairsql._tables.source import Source
 class FeatureOptions(SurveyOptions):
     features: Names | None = declare.columns("The columns to learn from; by default all that are usable.")
     exclude: Names = declare.columns("Columns not to learn from.", ())
-    categorical: Names = declare.columns("Numeric columns that hold codes.", ())
+    categorical: Names = declare.columns("Numeric columns to treat as categories, because they hold codes.", ())
     special: SpecialArgument | None = declare.option(
-        None, "[COLUMN=]CODES", "Numbers that are codes and get a bin each, as in months=-9,-8.", form="pairs"
+        None,
+        "[COLUMN=]CODES",
+        "Numbers that are codes, not amounts, and get a bin each, as in special={'months': [-9, -8]}. Without a "
+        "column, they apply to every numeric feature.",
+        form="pairs",
     )
     min_bin_share: float | None = declare.number(
-        "No learned bin holds a smaller share of the rows.", "from 0 to 0.5", lambda x: 0 <= x <= 0.5
+        "The smallest share of the rows that a learned bin may hold.", "from 0 to 0.5", lambda x: 0 <= x <= 0.5
     )
 
     @property
