@@ -6,6 +6,7 @@ import pyarrow as pa
 import pytest
 
 import fairsql
+from fairsql._audit import score_counts
 from tests.support.audit_tables import FITS, people
 from tests.support.expect import may_warn
 
@@ -44,3 +45,15 @@ def test_scores_periods_and_strata_are_alike(duck, remote, fit):
         check = model.check(warehouse.con, "batch", **sliced)
         found.append((str(audit), audit.bands, [part.auc for part in audit.by.values()], str(check)))
     assert found[0] == found[1]
+
+
+def test_buckets_and_batches_of_scores_are_alike(duck, remote, monkeypatch):
+    monkeypatch.setattr(score_counts, "MOST_EXACT_SCORES", 200)
+    monkeypatch.setattr(score_counts, "ENTRIES_PER_BATCH", 350)
+    rows = people(600).eval("p = p + 1e6")
+    results = []
+    for warehouse in (duck, remote):
+        warehouse.load("batch", pa.table({name: pa.array(rows[name].tolist(), from_pandas=True) for name in rows}))
+        audit = fairsql.audit(warehouse.con, "batch", score="p", target="outcome", sensitive="sex", by="job")
+        results.append((audit.auc, audit.bands, audit.notes, [sliced.auc for sliced in audit.by.values()]))
+    assert results[0] == results[1]

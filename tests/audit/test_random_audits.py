@@ -3,6 +3,7 @@
 import json
 from datetime import date
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -74,6 +75,15 @@ def random_options(rng):
     return keywords, [word for _, flags in chosen for word in flags.split()]
 
 
+def show_and_save(audit, folder):
+    for result in (audit, *list(audit.by.values())[:1], *list(audit.marginals.values())[1:]):
+        assert "nan" not in str(result).lower().split()
+        assert "<table" in result._repr_html_()
+        result.report(folder / "audit.html")
+        result.save(folder / "audit.xlsx")
+        result.save(folder / "audit.csv")
+
+
 def refuse_constant(name):
     raise AssertionError(f"{name} is not JSON")
 
@@ -94,12 +104,7 @@ def test_every_result_can_be_shown_and_saved(con, tmp_path, capsys, seed):
     else:
         pytest.fail("Twenty audits in a row were refused.")
 
-    for result in (audit, *list(audit.by.values())[:1], *list(audit.marginals.values())[1:]):
-        assert "nan" not in str(result).lower().split()
-        assert "<table" in result._repr_html_()
-        result.report(tmp_path / "audit.html")
-        result.save(tmp_path / "audit.xlsx")
-        result.save(tmp_path / "audit.csv")
+    show_and_save(audit, tmp_path)
 
     gates = "--max-gap 0.1 --min-impact-ratio 0.8 --min-accuracy 0.5 --max-unscored 0.5 --gate"
     with pytest.raises(SystemExit) as ended:
@@ -108,3 +113,24 @@ def test_every_result_can_be_shown_and_saved(con, tmp_path, capsys, seed):
     assert ended.value.code == (0 if document["ok"] else 1)
     assert (document["rows"], document["four_fifths"]) == (audit.rows, audit.four_fifths)
     assert not document["ok"] or None not in (audit.parity_gap, audit.impact_ratio, audit.accuracy)
+
+
+@pytest.fixture(scope="module")
+def model():
+    with duckdb.connect() as con:
+        con.execute("""
+            CREATE TABLE t AS SELECT ['F', 'M'][i % 2 + 1] AS sex, hash(i) / 2 ** 64 * 6 AS rating,
+                hash(i, 1) / 2 ** 64 * 6 < rating AS good FROM range(2000) r(i)
+        """)
+        return fairsql.fit(con, "t", target="good", favorable=True, sensitive="sex")
+
+
+@pytest.mark.slow_except("0")
+@pytest.mark.parametrize("seed", range(30))
+def test_so_can_every_audit_of_a_model(con, tmp_path, model, seed):
+    rng = np.random.default_rng(seed)
+    pq.write_table(random_table(rng), tmp_path / "t.parquet")
+    keywords, _ = random_options(rng)
+    names = ("sensitive", "bins", "control", "by", "period", "unknown", "min_share")
+    options = {name: keywords[name] for name in names if name in keywords}
+    show_and_save(model.audit(con, tmp_path / "t.parquet", **options), tmp_path)
