@@ -194,3 +194,19 @@ def test_a_share_that_falls_has_moved_too(con, fit):
     model, batch = fit(people(4000)), people(4000, seed=1)
     assert moved(check_of(model, con, batch.assign(age=batch.age.fillna(40)), max_psi=None)) == ["age"]
     assert check_of(model, con, batch.assign(hours=batch.hours - 10)).groups["moved"].to_pylist() == [True, True]
+
+
+@may_warn("infinit", "NULL or NaN score")
+@pytest.mark.parametrize(("name", "column"), [("affnb", "hours"), ("weighted", "hours"), ("calibrate", "p")])
+@pytest.mark.parametrize("infinity", [np.inf, -np.inf])
+def test_infinities_are_drift_only_beyond_the_fitted_share(con, fit, name, column, infinity):
+    def with_infinities(percent, seed):
+        rows = people(3000, seed)
+        rows.loc[rows.id % 100 < percent, column] = infinity
+        return rows
+
+    model = fit(with_infinities(9, seed=0), **FITS[name])
+    assert model.check(con, "train").problems == ()
+    assert moved(check_of(model, con, with_infinities(9, seed=1))) == []
+    problems = check_of(model, con, with_infinities(20, seed=1)).problems
+    assert any(problem.startswith(column) and "out of range, against" in problem for problem in problems)
