@@ -14,7 +14,7 @@ from fairsql._model.arrays import UNKNOWN, YES, Floats
 from fairsql._model.bins import Categories
 from fairsql._model.columns import Column
 from fairsql._model.fitted import Fitted, GroupFit
-from fairsql._scoring.statuses import bounds_of
+from fairsql._scoring.statuses import bounds_of, unseen_bins
 
 _TESTS_PER_FEATURE = 3  # its PSI, its unseen share and its missing share
 _TESTS_PER_BATCH = 6  # unknown groups, the mix of groups, the overall rate, the gap, the score's PSI and missing share
@@ -160,10 +160,11 @@ class _DriftMeter:
 
         # Training has no unseen values by definition, so they are kept out of the G-test and get a test of their own.
         usual_unseen = _Share(expected_unseen(trained) if is_categorical else 0.0, before.sum())
+        now_unseen = _Share(now[[*unseen_bins(self.fitted, feature), unseen]].sum(), now.sum())
         out_of_range = _Share(self.batch.out_of_range_by_feature[feature], now.sum())
         return FeatureChanges(
             psi=self._psi(before, now, ordered=not is_categorical, tested_bins=unseen),
-            unseen=self._share(usual_unseen, _Share(now[unseen], now.sum()), self.limits.max_unseen, rise_only=True),
+            unseen=self._share(usual_unseen, now_unseen, self.limits.max_unseen, rise_only=True),
             missing=self._missing(_Share(before[missing], before.sum()), _Share(now[missing], now.sum())),
             out_of_range=self._out_of_range(bins.column, before.sum(), out_of_range),
         )

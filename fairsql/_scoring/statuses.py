@@ -87,6 +87,16 @@ def _unlabelled_values(bins: Bins, lacking: NoEvidence) -> UnlabelledValues:
     return UnlabelledValues(Categories(bins.column, values, lacking.other, aliases=aliases_of(values)), tuple(flags))
 
 
+def unseen_bins(fitted: Fitted, feature: int) -> list[int]:
+    """Return the bins of codes and categories that no training row had, and whose rows are an `unseen_value`."""
+    bins = fitted.rule.features[feature]
+    if not any(lacking.column == bins.column.name and lacking.values for lacking in fitted.no_evidence):
+        return []
+    ranges = bins.rising if isinstance(bins, Ranges) else []
+    rows = [sum(in_bin) for in_bin in zip(*fitted.bin_rows[feature], strict=True)]
+    return [index for index in range(bins.size) if not rows[index] and index not in (*ranges, bins.missing_bin)]
+
+
 def missing_share(fitted: Fitted, feature: int) -> float:
     """Return the share of the training rows in which a feature was missing."""
     missing_bin = fitted.rule.features[feature].missing_bin

@@ -109,6 +109,16 @@ def test_an_outside_score_on_its_cutoff(con, options, rate):
     outcomes(con, model.recalibrate(con, "t", rate=0.1), tenths)
 
 
+def test_reviews_of_an_outside_score_agree_in_every_type(con, tmp_path):
+    tenths = np.arange(1, 10) / 10
+    put_typed(con, tenths, "DOUBLE")
+    model = fairsql.calibrate(con, "t", score="x", rate=0.33, tie_break="id", higher_is_better=True, **ROLES)
+    put_typed(con, tenths, "FLOAT", "new")
+    assert model.audit(con, "new").groups == model.audit(con, "t").groups
+    assert model.check(con, "new").selection_rate == model.check(con, "t").selection_rate
+    model.report(con, "new", tmp_path / "report.html")
+
+
 def test_a_column_that_holds_both_forms_of_a_cutoff_is_decided_as_it_was_counted(con):
     put_typed(con, [0.1, float(np.float32(0.7)), 0.7, 0.9], "DOUBLE")
     model = fairsql.calibrate(con, "t", score="x", sensitive="sex", rate=0.5)

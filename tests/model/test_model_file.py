@@ -133,14 +133,14 @@ def test_any_damage_is_refused(file, name, where, removed, inserted):
         Model.load(file)
 
 
-def places(value):
+def entries(value):
     """Every container in parsed JSON, with each of its keys; of a long array, only the ends."""
     keys = (
         value if isinstance(value, dict) else sorted({0, len(value) - 1}) if isinstance(value, list) and value else ()
     )
     for key in keys:
         yield value, key
-        yield from places(value[key])
+        yield from entries(value[key])
 
 
 ATTACK = "'); DROP TABLE people; --"
@@ -172,7 +172,7 @@ JUNK = [
 def test_a_forged_file_is_refused_or_is_a_model_that_works(people, file, name, random):
     parsed = json.loads(content(name))
     assert id_of(parsed) == parsed["id"]
-    holder, key = random.choice(list(places(parsed["model"])))
+    holder, key = random.choice(list(entries(parsed["model"])))
     if random.random() < 0.15:
         del holder[key]
     else:
@@ -212,6 +212,30 @@ def test_a_forged_file_is_refused_or_is_a_model_that_works(people, file, name, r
 )
 def test_parts_that_do_not_fit_are_named(file, path, value, message):
     parsed = json.loads(content("affnb"))
+    holder = parsed["model"]
+    for key in path[:-1]:
+        holder = holder[key]
+    holder[path[-1]] = value
+    with pytest.raises(FairSQLError, match=message):
+        Model.load(forged(file, parsed))
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (["rule", "features", 0, "aliases"], [[1.0, 43.5]], "an alias must be a rounding"),
+        (["rule", "features", 1, "aliases"], [[0.1, 0.1]], "an alias must be a rounding"),
+        (["rule", "score_aliases"], [[-446.0, -446.0]], "an alias must be a rounding"),
+        (["no_evidence"], [{"column": "nothing"}], "those of a feature"),
+        (["no_evidence"], [{"column": "age", "ranges": [[2, 1]]}], "start before it stops"),
+        (["no_evidence"], [{"column": "job", "values": [1.5]}], "of its kind"),
+        (["no_evidence"], [{"column": "age", "rows_out_of_range": -1}], "0 or more"),
+        (["spans"], [{"column": "age", "low": 0, "high": 1, "slack": -1}], "finite range"),
+    ],
+)
+def test_the_fields_of_format_3_are_checked(file, path, value, message):
+    golden("affnb").save(file)
+    parsed = json.loads(file.read_bytes())
     holder = parsed["model"]
     for key in path[:-1]:
         holder = holder[key]

@@ -206,6 +206,24 @@ def test_a_batch_names_the_columns_without_evidence(con):
     assert "no labelled training row had, in 'job'" in unseen
 
 
+@expects_no_evidence
+def test_a_check_passes_the_training_rows_and_fails_a_rise_in_those_without_evidence(con):
+    unlabelled = put_without_labels(con, "late = 2 OR job = 'none'")
+    model = fairsql.fit(con, "t", features=["late", "job", "score"], special={"score": [-9]}, rate=0.4, **ROLES)
+    check = model.check(con, "t")
+    assert check.ok
+    assert (
+        0 < check.out_of_range == con.sql("SELECT count(*) FROM t WHERE late = 2").fetchall()[0][0] < unlabelled.sum()
+    )
+
+    con.execute(
+        "CREATE VIEW later AS SELECT * REPLACE (if(id < 300, 2, late) AS late, if(id < 160, -9, score) AS score) FROM t"
+    )
+    features = {row["feature"]: row for row in model.check(con, "later").features.to_pylist()}
+    assert [name for name, row in features.items() if row["moved"]] == ["late", "score"]
+    assert features["score"]["unseen"] == 160 / 2000
+
+
 def test_a_saved_model_of_format_2_keeps_its_statuses():
     with golden.connect() as con:
         old = golden.loaded("v2/special").predict(con, "applicants").filter("months = -8")
