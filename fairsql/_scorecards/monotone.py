@@ -23,10 +23,10 @@ Directions = dict[int, str]  # "up" or "down", by the feature's position
 
 _EXAMPLE = "{'income': 'up', 'arrears': 'down'}, or 'auto'"
 _OPPOSITE = {"up": "down", "down": "up"}
-# A direction is reported when it erases more than this share of what the feature says about the labels,
-_MOST_ERASED = 0.5
-_LEAST_LOSS_PER_ROW = 0.002  # when that is at least this much log loss, in nats,
-_CHANCE = 1e-4  # and when noise would do so less often than this.
+# A direction draws a warning when it passes all three of these. Smoothing a bumpy trend is its job, and stays under.
+_MOST_ERASED = 2 / 3  # the share that it erases of what the feature says about the labels
+_LEAST_LOSS_PER_ROW = 0.002  # the log loss that it adds, in nats
+_CHANCE = 1e-4  # how rarely noise alone would add as much
 
 
 def requested_directions(source: Source, monotone: object) -> dict[Column, str]:

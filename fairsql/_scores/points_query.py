@@ -1,9 +1,8 @@
 """SQL expressions for a row's points, under one card per group or a single card for all.
 
 The plain form looks each feature up by itself, and runs everywhere. An engine that evaluates a lookup once for each
-value in a column's dictionary is faster if no lookup also reads the group, and there are two ways to arrange that.
-`Packed` is the faster, but holds only a few groups' points. For more, features are joined into blocks whose codes
-index an array.
+value in a column's dictionary is faster if no lookup also reads the group. So a few groups' points are `Packed` in
+one integer. With more groups than fit, the lookup gives the bin, which indexes an array.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairsql._counting.blocks import Block, blocks_of
+from fairsql._counting.blocks import Block
 from fairsql._counting.rows import GROUP
 from fairsql._model.bins import Bins
 from fairsql._model.rule import Cut, Points
@@ -26,7 +25,6 @@ SCORE = "_fs_score"
 MAX_SPELLED_OUT = 2
 WORD_BITS = 62  # that can be used in a BIGINT
 _MOST_QUICK_FEATURES = 60  # the quick form doubles the SQL, which costs more than it saves on wide tables
-_MOST_BLOCK_ENTRIES = 1500  # a longer array is slower to index
 
 Lookup = Callable[[Bins, Sequence[int]], Expr]  # from a feature and an output for each bin, to the row's output
 
@@ -57,15 +55,10 @@ def quick_points(values: Values, features: Sequence[Bins], cards: Sequence[Point
     if packed := Packed.of(values, cards):
         return packed.total(packed.terms(features, values.quick_lookup))
     terms = []
-    for block in blocks_of([bins.size for bins in features], _MOST_BLOCK_ENTRIES // len(cards), len(features)):
-        code = block_code(features, block, values.quick_lookup)
-        terms.append(element_for(values, code, [_points_by_code(card, block) for card in cards]))
+    for feature, bins in enumerate(features):
+        bin_number = values.quick_lookup(bins, range(bins.size))
+        terms.append(element_for(values, bin_number, [card[feature] for card in cards]))
     return s.add(*terms)
-
-
-def _points_by_code(card: Points, block: Block) -> list[int]:
-    bins_by_feature = zip(block.features, block.bins().T, strict=True)
-    return list(np.sum([np.take(card[feature], bins) for feature, bins in bins_by_feature], axis=0).tolist())
 
 
 def feature_points(values: Values, bins: Bins, by_group: Sequence[Sequence[int]]) -> Expr:

@@ -110,7 +110,6 @@ def test_a_tenth_out_of_range_fails_a_check(con, fit, rows):
     assert older.out_of_range is older.score_psi is older.auc_change is None
 
 
-@may_warn("Ties in the score")
 def test_a_rare_feature_that_is_wholly_empty_fails(con, fit):
     train = people(4000)
     model = fit(train.assign(age=train.age.where(train.id % 25 == 0)))

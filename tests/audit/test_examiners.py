@@ -192,7 +192,6 @@ def test_bands_of_age_and_several_selected_values(con):
         fairsql.audit(con, "t", **roles | {"selected": ["hired", "ofered"]})
 
 
-@may_warn("Ties in the score")
 def test_a_model_keeps_its_own_bands(con, fit, tmp_path):
     model = fit(people(600).dropna(subset="age"), sensitive="age", bins={"age": [40]}, features=["hours", "job"])
     for found in (model.audit(con, "train"), model.check(con, "train", by="job")):

@@ -14,7 +14,7 @@ from fairsql._cutoffs.equalized_odds import EqualizedOddsSearch
 from fairsql._cutoffs.tolerance import cutoffs_within
 from fairsql._scores.curves import CutoffCurve
 from fairsql._scores.histogram import Histogram
-from tests.support.expect import may_warn, refused, warns
+from tests.support.expect import refused, warns
 from tests.support.fitting import FINE_BINS, RATE_SLACK, accuracy, applicants, put, rates, scored
 
 seeds, held_rates = st.integers(0, 10**6), st.sampled_from([None, 0.2, 0.5])
@@ -130,7 +130,6 @@ def test_a_ratio_that_ties_forbid_is_an_error(con):
         fairsql.fit(con, "t", rate=0.25, min_impact_ratio=0.9)
 
 
-@may_warn("Ties in the score")
 def test_a_small_gap_with_a_poor_ratio_draws_a_warning(con):
     put(con, applicants())
     with warns("impact ratio is 0.[0-4].*'B' is selected at"):

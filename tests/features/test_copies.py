@@ -57,7 +57,7 @@ def test_a_copy_is_found_whatever_the_first_rows_say(con, monkeypatch):
     assert model.features == ("proxy", *FEATURES)
 
 
-@may_warn("Ties in the score", "suggests leakage")
+@may_warn("suggests leakage")
 def test_weights_add_no_evidence(con):
     put(con, {"w": [3] * 10, "x": np.sin(np.arange(10)), "sex": ["F", "M"] * 5, "y": ["good"] * 4 + ["bad"] * 6})
     assert fairsql.fit(con, "t", weight="w").features == ("x",)

@@ -67,7 +67,6 @@ def test_a_row_number_is_an_identifier_when_half_the_rows_have_no_label(con, t):
     assert "z" not in fairsql.fit(con, "u").features
 
 
-@may_warn("Ties in the score")
 def test_under_100_rows_nothing_is_an_identifier_or_a_leak_for_being_distinct(con):
     put(con, people(99))
     with_column(con, "'k' || rowid")

@@ -149,7 +149,6 @@ def test_a_group_that_has_shrunk_is_pooled_however_often_it_is_recalibrated(con,
         assert fresh.groups["selection_rate"][1].as_py() == pytest.approx(0.1, abs=0.01)
 
 
-@may_warn("Ties in the score")
 def test_recalibrate_honours_the_group_size_that_was_allowed_at_fit(con, t):
     put(con, t | {"sex": np.where(np.arange(1000) < 10, "X", t["sex"])})
     model = fairsql.fit(con, "t", min_group_size=5)

@@ -83,7 +83,6 @@ def test_the_sql_quantile_is_numpys(seed, rows, features, twentieths, weighted):
         assert min(expected, margins[own].max() + 1) == 0
 
 
-@may_warn("Ties in the score")
 @pytest.mark.slow
 @any_warning
 @settings(max_examples=10)

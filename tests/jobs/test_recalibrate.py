@@ -51,7 +51,6 @@ def test_one_shared_cutoff_stays_one(shifted, name):
     assert len(set(new.groups["cutoff"].to_pylist())) == 1
 
 
-@may_warn("Ties in the score")
 def test_it_closes_the_gap_at_the_fitted_rate(shifted, model):
     ((rate,),) = rows(shifted, "SELECT avg((outcome = 'approved')::INT) FROM training")
     new = model.recalibrate(shifted, "shifted")
@@ -60,7 +59,7 @@ def test_it_closes_the_gap_at_the_fitted_rate(shifted, model):
     assert_nearest_rate(margins, rate, sex)
 
 
-@may_warn("NULL or NaN score", "Ties in the score", "Too few rows for a cutoff")
+@may_warn("NULL or NaN score", "Too few rows for a cutoff")
 @pytest.mark.slow_except("affnb", "pooled_groups")
 @pytest.mark.parametrize("name", ["affnb", "weights", "tie_break", "pooled_groups", "calibrate_unlabelled"])
 def test_on_the_fitted_rows_nothing_changes(db, name):
@@ -103,7 +102,7 @@ def test_an_absent_group_does_not_keep_a_cutoff_that_was_set_for_another_rate(db
     assert set(new.predict(db, "training").filter("sex = 'F'").select("fair_status").fetchall()) == {("pooled_group",)}
 
 
-@may_warn("Ties in the score", "The impact ratio is")
+@may_warn("The impact ratio is")
 def test_small_groups_share_a_fresh_cutoff_and_a_grown_one_gets_its_own(con):
     put(con, people(3000, groups="ABCD"))
     con.execute("CREATE TABLE few AS FROM t WHERE sex IN ('A', 'D') OR rowid < 80")
@@ -121,7 +120,6 @@ def test_small_groups_share_a_fresh_cutoff_and_a_grown_one_gets_its_own(con):
     assert grown.groups["selection_rate"].to_pylist() == pytest.approx([0.4] * 4, abs=0.01)
 
 
-@may_warn("Ties in the score")
 def test_a_blind_model_says_that_one_cutoff_cannot_close_a_new_gap(shifted):
     with warns("leaves a gap of 0.[1-9].* fit again"):
         new = golden("blind").recalibrate(shifted, "shifted")
@@ -129,7 +127,7 @@ def test_a_blind_model_says_that_one_cutoff_cannot_close_a_new_gap(shifted):
     assert new.groups["selection_rate"].to_pylist() == pytest.approx([rate for (rate,) in found])
 
 
-@may_warn("Ties in the score", "The impact ratio is")
+@may_warn("The impact ratio is")
 def test_warnings_about_the_scorecard_outlast_a_recalibration(con, t):
     con.execute("ALTER TABLE t ADD COLUMN paid TEXT; UPDATE t SET paid = y")
     with warns("leakage"):

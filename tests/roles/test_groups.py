@@ -50,7 +50,6 @@ def test_an_empty_cell_a_tiny_cell_and_a_group_with_no_favorable_label(con, t):
     assert set(scored(con, model, "absent", "status")) == {"unknown_group"}
 
 
-@may_warn("Ties in the score")
 @pytest.mark.parametrize(
     ("rows", "members", "least", "pooled"),
     [
@@ -78,7 +77,6 @@ def test_a_pooled_group_takes_the_shared_scorecard_at_its_all_row_cutoff(con, t)
     assert (found[tiny] == scored(con, shared, column="margin")[tiny]).all()
 
 
-@may_warn("Ties in the score")
 def test_100_groups_work_and_101_are_refused(con):
     names = [f"g{i:03}" for i in range(101)]
     columns = put(con, people(8000, groups=names[:100]))

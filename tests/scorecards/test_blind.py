@@ -75,7 +75,7 @@ def test_a_blind_search_does_not_overshoot_its_ratio(con, method, rate):
     assert 0.7 <= min(min(by_group) / max(by_group) for by_group in group_rates) < 0.73
 
 
-@may_warn("Balancing has turned", "Ties in the score")
+@may_warn("Balancing has turned")
 def test_small_and_missing_groups_are_reported_but_not_balanced(con):
     columns = applicants()
     columns["race"] = np.where(columns["id"] < 40, "r4", np.where(columns["id"] < 200, None, columns["race"]))
@@ -87,7 +87,6 @@ def test_small_and_missing_groups_are_reported_but_not_balanced(con):
     assert np.ptp([found[race] for race in ("r1", "r2", "r3")]) < 0.005
 
 
-@may_warn("Ties in the score")
 def test_rewarding_arrears_is_named_and_monotone_forbids_it(con):
     rng = np.random.default_rng(0)
     b, skill = rng.random(4000) < 0.5, rng.normal(size=4000)
@@ -103,7 +102,7 @@ def test_rewarding_arrears_is_named_and_monotone_forbids_it(con):
     assert np.ptp(rates(scored(con, held), b)) < 0.01
 
 
-@may_warn("Balancing has turned", "Ties in the score")
+@may_warn("Balancing has turned")
 def test_a_search_that_is_cut_short_says_so(con, monkeypatch):
     monkeypatch.setattr(blind_many, "MAX_STEPS", 2)
     put(con, applicants(1000))
@@ -112,7 +111,7 @@ def test_a_search_that_is_cut_short_says_so(con, monkeypatch):
     assert any("has not settled" in str(warning.message) for warning in caught)
 
 
-@may_warn("Balancing has turned", "Ties in the score")
+@may_warn("Balancing has turned")
 def test_a_blind_scorecard_is_one_card(con):
     put(con, applicants(1000))
     card = fairsql.fit(con, "t", blind=True).scorecard.to_pydict()

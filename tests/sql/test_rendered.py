@@ -58,7 +58,7 @@ def test_databricks_gets_the_query_that_runs_on_spark(typed_model):
     assert databricks == spark
 
 
-@may_warn("look alike", "Too few rows for a cutoff", "Ties in the score")
+@may_warn("look alike", "Too few rows for a cutoff")
 @pytest.mark.slow_except("names and values-snowflake")
 @pytest.mark.parametrize("dialect", [name for name in PARSED if name != "databricks"])
 @pytest.mark.parametrize("case", ["names and values", "ten groups"])
