@@ -14,8 +14,8 @@ from fairsql._scores.histogram import SELECTION_RATE, RateMetric
 @dataclass(frozen=True)
 class Constraint:
     title: str
-    measure: RateMetric = SELECTION_RATE  # the rate that is to be equal
-    also: RateMetric | None = None  # a second one
+    metric: RateMetric = SELECTION_RATE  # the rate that is to be equal
+    second_metric: RateMetric | None = None  # a second one
     tolerance: float | None = None  # the default for `tolerance=`
     set_cutoffs: Callable[[CutoffProblem], CutoffResult] | None = None  # replaces the method's own rule
     ignores_groups: bool = False
@@ -23,13 +23,13 @@ class Constraint:
 
     @property
     def needs_labels(self) -> bool:
-        return self.measure != SELECTION_RATE
+        return self.metric != SELECTION_RATE
 
     def require_rows(self, totals: Ints, groups: Groups, pooled: Sequence[int]) -> None:
         """Raise if a group has no row with the label that its rate is taken over."""
         if not self.needs_labels:
             return
-        for metric in filter(None, (self.measure, self.also)):
+        for metric in filter(None, (self.metric, self.second_metric)):
             covered = metric.of(totals)
             excused = pooled if covered.any() else ()  # a pooled group takes the cutoff of all rows together
             if lacking := [group for group, weight in enumerate(covered) if not weight and group not in excused]:

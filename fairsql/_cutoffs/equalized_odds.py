@@ -32,7 +32,7 @@ def equalized_odds_cutoffs(problem: CutoffProblem) -> CutoffResult:
         return single.single_cutoff(problem)
     histograms = scores.histograms()
     true_positive, false_positive = (
-        [CutoffCurve.of(histograms[group], metric, goal.cost) for group in groups] for metric in goal.measures
+        [CutoffCurve.of(histograms[group], metric, goal.cost) for group in groups] for metric in goal.metrics
     )
     search = EqualizedOddsSearch(true_positive, false_positive, goal.rate)
     picks = search.most_accurate(goal.tolerance or 0)
@@ -45,7 +45,7 @@ def equalized_odds_cutoffs(problem: CutoffProblem) -> CutoffResult:
         # Pooled groups take the cutoff that gives all rows together the others' selection rate.
         selected = sum(int(curve.selected[pick]) for _, curve, pick in picked)
         rate = Fraction(selected, int(scores.totals[groups].sum()))
-        by_group |= dict.fromkeys(pooled, scores.single_cut(rate, None, scored_as=pooled[0]))
+        by_group |= dict.fromkeys(pooled, scores.single_cutoff(rate, None, scored_as=pooled[0]))
     cutoffs = [by_group[group] for group in sorted(by_group)]
     tally = scores.tally(cutoffs)
     return CutoffResult(cutoffs, tally, goal.rate, overall_misses(problem, tally))

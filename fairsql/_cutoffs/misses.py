@@ -78,9 +78,9 @@ def _one_row(problem: CutoffProblem) -> float:
 
 
 def _missed_group_rates(problem: CutoffProblem, tally: Tally, target: float) -> _Miss | None:
-    metric = problem.goal.measure
+    metric = problem.goal.metric
     unpooled = problem.unpooled
-    rates = {group: rate for group, rate in tally.levels(metric).items() if group in unpooled}
+    rates = {group: rate for group, rate in tally.rates(metric).items() if group in unpooled}
     off_target = [group for group, rate in rates.items() if abs(rate - target) > WARNING_GAP]
     if not off_target:
         return None
@@ -99,11 +99,11 @@ def _missed_group_rates(problem: CutoffProblem, tally: Tally, target: float) -> 
 def _missed_tolerance(problem: CutoffProblem, tally: Tally) -> tuple[Note, ...]:
     """Return a warning for any gap over the tolerance, however small, since the caller set that limit."""
     goal = problem.goal
-    gap = tally.among(problem.unpooled).gap(goal.measure)
+    gap = tally.among(problem.unpooled).gap(goal.metric)
     if goal.tolerance is None or gap <= goal.tolerance + _ROUNDING:
         return ()
     text = (
-        f"The gap in the {goal.measure.name} is {gap:.3g}, over the tolerance of {goal.tolerance:g}, because a row "
+        f"The gap in the {goal.metric.name} is {gap:.3g}, over the tolerance of {goal.tolerance:g}, because a row "
         f"cannot be split. {tie_advice(goal)}"
     )
     return (warning("cutoffs", text),)
@@ -145,7 +145,7 @@ def _all_decided_alike(goal: Goal, tally: Tally) -> tuple[Note, ...]:
 
 def _no_rows_left_to_select(goal: Goal, tally: Tally) -> tuple[Note, ...]:
     """Return a warning if every group's true-positive rate reaches 1 before the overall rate is met."""
-    metric = goal.measure
+    metric = goal.metric
     if not goal.rate or metric == SELECTION_RATE or metric.of(tally.refused).any():
         return ()
     if tally.rate > goal.rate or not _is_off(goal.rate, tally):

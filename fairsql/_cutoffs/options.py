@@ -96,8 +96,8 @@ class GoalOptions(declare.Options):
         constraint = CONSTRAINTS[self.constraint]
         return Goal(
             rate=self._rate(totals),
-            measure=constraint.measure,
-            also=constraint.also,
+            metric=constraint.metric,
+            second_metric=constraint.second_metric,
             tolerance=constraint.tolerance if self.tolerance is None else float(self.tolerance),
             tie_break=tie_break,
             min_ratio=None if self.min_impact_ratio is None else float(self.min_impact_ratio),

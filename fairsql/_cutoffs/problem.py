@@ -32,7 +32,7 @@ class CutoffProblem:
 
 @dataclass(frozen=True)
 class CutoffResult:
-    cuts: list[Cut]  # by group
+    cutoffs: list[Cut]  # by group
     tally: Tally
     rate: Fraction | None = None  # the overall rate aimed at
     notes: tuple[Note, ...] = ()

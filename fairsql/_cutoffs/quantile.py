@@ -29,7 +29,7 @@ def quantile_cutoffs(problem: CutoffProblem, options: object = None) -> CutoffRe
     rate = _common_rate(problem)
     pooled_cutoffs: dict[int, Cut] = {}
     if scorecard.pooled:
-        pooled_cutoff = scores.single_cut(rate, goal.tie_break, goal.measure, scorecard.pooled_as)
+        pooled_cutoff = scores.single_cutoff(rate, goal.tie_break, goal.metric, scorecard.pooled_as)
         pooled_cutoffs = dict.fromkeys(scorecard.pooled, pooled_cutoff)
 
     if goal == Goal(rate):  # nothing but a selection rate is asked for
@@ -41,14 +41,14 @@ def quantile_cutoffs(problem: CutoffProblem, options: object = None) -> CutoffRe
     tally = scores.tally(cutoffs, goal.tie_break)
     if goal.min_ratio and problem.unpooled:
         _require_ratio(problem, tally, rate)
-    overall_rate = rate if goal.measure == SELECTION_RATE and not goal.allows_a_gap else goal.rate
+    overall_rate = rate if goal.metric == SELECTION_RATE and not goal.allows_a_gap else goal.rate
     return CutoffResult(cutoffs, tally, overall_rate, misses_by_group(problem, tally, rate))
 
 
 def _common_rate(problem: CutoffProblem) -> Fraction:
     """Return the rate, in the goal's metric, that every group aims at."""
     goal = problem.goal
-    if goal.rate is not None and goal.measure == SELECTION_RATE:
+    if goal.rate is not None and goal.metric == SELECTION_RATE:
         return goal.rate
     if problem.unpooled:
         curves = _curves(problem.scores, problem.unpooled, goal)
@@ -65,7 +65,7 @@ def _unpooled_cutoffs(problem: CutoffProblem, rate: Fraction, pooled_cutoffs: di
         return _fill_places(problem, goal.places, pooled_cutoffs)
     if goal.allows_a_gap and problem.unpooled:
         return _most_accurate_within_gap(problem)
-    return problem.scores.cutoffs_at_rates(dict.fromkeys(problem.unpooled, rate), goal.measure, goal.tie_break)
+    return problem.scores.cutoffs_at_rates(dict.fromkeys(problem.unpooled, rate), goal.metric, goal.tie_break)
 
 
 def _fill_places(problem: CutoffProblem, wanted: int, pooled_cutoffs: dict[int, Cut]) -> dict[int, Cut]:
@@ -95,7 +95,7 @@ def _most_accurate_within_gap(problem: CutoffProblem) -> dict[int, Cut]:
     if ratio and scores.rows.weight is not None:
         ratio = min(ratio + _WEIGHTED_HEADROOM, 1)
     rates = rates_within(curves, tolerance, goal.rate, scores.rows.unit, ratio)
-    return scores.cutoffs_at_rates(dict(zip(groups, rates, strict=True)), goal.measure, goal.tie_break)
+    return scores.cutoffs_at_rates(dict(zip(groups, rates, strict=True)), goal.metric, goal.tie_break)
 
 
 def _require_ratio(problem: CutoffProblem, tally: Tally, rate: Fraction) -> None:
@@ -115,4 +115,4 @@ def _require_ratio(problem: CutoffProblem, tally: Tally, rate: Fraction) -> None
 
 def _curves(scores: Scores, groups: Sequence[int], goal: Goal) -> list[CutoffCurve]:
     histograms = scores.histograms()
-    return [CutoffCurve.of(histograms[group], goal.measure, goal.cost) for group in groups]
+    return [CutoffCurve.of(histograms[group], goal.metric, goal.cost) for group in groups]

@@ -17,7 +17,7 @@ def single_cutoff(problem: CutoffProblem, options: object = None) -> CutoffResul
     if goal.places:
         cutoff = places.single_cutoff(scores, goal.places, goal.tie_break)
     else:
-        cutoff = scores.single_cut(rate, goal.tie_break)
+        cutoff = scores.single_cutoff(rate, goal.tie_break)
     cutoffs = [cutoff] * scores.rows.groups
     tally = scores.tally(cutoffs, goal.tie_break)
     return CutoffResult(cutoffs, tally, rate, overall_misses(problem, tally))

@@ -30,7 +30,7 @@ from fairsql._model.notes import Note, warning
 from fairsql._model.options import Names, names_in, require_choice
 from fairsql._roles.survey import Roles, survey
 from fairsql._scorecards import monotone
-from fairsql._scores.histogram import Margins
+from fairsql._scores.histogram import Histogram
 from fairsql._tables.source import Source
 
 MAX_FOLDS = 100
@@ -109,7 +109,7 @@ class HeldOutCounts:
 
     fold: int
     counts: Floats  # weighted rows by group, decision and label
-    margins: Margins
+    margins: list[Histogram]  # of the decided rows, by group
     warnings: list[Note]  # from fitting that model
 
 
@@ -217,9 +217,10 @@ def held_out_counts(folded: FoldedTable, fold: int, learned: LearnedRule) -> Hel
     counts[known, NO] = tally.refused[known]
     counts[known, YES] = tally.selected[known]
     counts[~known, UNKNOWN] = tally.totals[~known]
-    margins = learned.points.held_out_margins(learned.cuts, tally)
+    by_group = zip(learned.points.held_out_margins(learned.cutoffs, tally), known, strict=True)
+    margins = [histogram if is_known else histogram.emptied() for histogram, is_known in by_group]
     warnings = [note for note in learned.notes if note.warning]
-    return HeldOutCounts(fold, counts / rows.unit, margins.where(known[margins.group]), warnings)
+    return HeldOutCounts(fold, counts / rows.unit, margins, warnings)
 
 
 def combine_folds(
@@ -229,14 +230,14 @@ def combine_folds(
     roles = folded.roles
     rows = folded.features.whole.rows
     unlabelled = unlabelled_notes(rows, roles, options, takes_rate="rate" in METHODS[options.method].options)
-    margins = Margins.joined([result.margins for result in results])
+    margins = [Histogram.merged(by_fold) for by_fold in zip(*(result.margins for result in results), strict=True)]
     return Outcomes(
         roles.groups,
         np.sum([result.counts for result in results], axis=0),
         roles.privileged,
         f"{name or options.method} on {rows.source.name}, held out in {folded.folds} folds",
         (*folded.notes, *unlabelled, *fold_warnings(results)),
-        rankings=rank_groups(roles.groups, margins.by_group(len(roles.groups))),
+        rankings=rank_groups(roles.groups, margins),
     )
 
 

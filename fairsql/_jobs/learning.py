@@ -38,9 +38,9 @@ class LearnedRule:
     scores: Scores
 
     @property
-    def cuts(self) -> list[Cut]:
+    def cutoffs(self) -> list[Cut]:
         """The cutoffs on the scale of `scores`, which leave out the points that a group itself earns."""
-        return [Cut(cut.cutoff - self.scorecard.offset(g), cut.tie) for g, cut in enumerate(self.result.cuts)]
+        return [Cut(cut.cutoff - self.scorecard.offset(g), cut.tie) for g, cut in enumerate(self.result.cutoffs)]
 
     @property
     def points(self) -> PointScores:
@@ -56,7 +56,7 @@ class LearnedRule:
         scorecard = problem.scorecard
         cards = tuple(
             Card(scorecard.cards[g % len(scorecard.cards)], cut, scorecard.offset(g), g in scorecard.pooled)
-            for g, cut in enumerate(result.cuts[:1] if scorecard.blind else result.cuts)
+            for g, cut in enumerate(result.cutoffs[:1] if scorecard.blind else result.cutoffs)
         )
         rule = Rule(features, problem.groups, cards, scorecard.blind, score, problem.goal.tie_break)
         notes = (*left_out_notes(problem), *scorecard.notes, *result.notes)

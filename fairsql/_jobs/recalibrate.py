@@ -68,7 +68,7 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
         notes.append(warning("recalibration", text))
         problem = problem_pooling([group for group in pooled if group not in unchanged])
     cards = tuple(
-        card if group in unchanged else replace(card, cut=result.cuts[group], pooled=group in pooled)
+        card if group in unchanged else replace(card, cut=result.cutoffs[group], pooled=group in pooled)
         for group, card in enumerate(rule.cards)
     )
 
@@ -83,7 +83,7 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
         source=source.name,
         rows=rows.count,
         unlabelled=fitted.unlabelled if fitted.labelled_only else 0,
-        baseline=baseline_of(scores, result.cuts, result.tally),
+        baseline=baseline_of(scores, result.cutoffs, result.tally),
         unscored=scores.unscored,
     )
     if rule.blind and aims_at_parity and not CONSTRAINTS[settings.constraint].ignores_groups:
@@ -153,7 +153,7 @@ def _blind_tally(source: Source, fitted: Fitted, result: CutoffResult) -> Tally 
     rows, _ = _scorable_rows(source, fitted, groups)
     if not rows.count:
         return None
-    return scores_of_rule(fitted.rule, rows).tally(result.cuts * len(groups), fitted.rule.tie_break)
+    return scores_of_rule(fitted.rule, rows).tally(result.cutoffs * len(groups), fitted.rule.tie_break)
 
 
 def _lost_balance_notes(old: Fitted, new: Fitted, goal: Goal) -> list[Note]:

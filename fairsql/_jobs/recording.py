@@ -34,7 +34,7 @@ def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: 
     fitted = record(learned, roles, rows, options, options.method, options.smoothing)
     directions = monotone.directions(binned, options.monotone)
     by_name = tuple((binned.features[i].column.name, direction) for i, direction in directions.items())
-    odds = odds_by_card(learned.rule, learned.points.labelled_in_bands(learned.cuts), rows.unit)
+    odds = odds_by_card(learned.rule, learned.points.labelled_in_bands(learned.cutoffs), rows.unit)
     bin_counts = [feature.binned.counts for feature in features.summaries]
     fitted = replace(
         fitted,
@@ -77,14 +77,14 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
         rows=rows.count,
         unlabelled=roles.unlabelled,
         habits=rows.source.habits,
-        baseline=baseline_of(learned.scores, learned.cuts, result.tally),
+        baseline=baseline_of(learned.scores, learned.cutoffs, result.tally),
         inferred=roles.inferred,
         notes=(*roles.notes, *unlabelled_notes(rows, roles, options, takes_rate=takes_rate), *learned.notes),
     )
 
 
-def baseline_of(scores: Scores, cuts: Sequence[Cut], tally: Tally) -> Baseline:
-    return ranking.drift_baseline(scores.coarse_margins(cuts, tally).by_group(len(cuts)))
+def baseline_of(scores: Scores, cutoffs: Sequence[Cut], tally: Tally) -> Baseline:
+    return ranking.drift_baseline(scores.coarse_margins(cutoffs, tally))
 
 
 def group_fits(tally: Tally, unit: int, *, with_labels: bool) -> tuple[GroupFit, ...]:

@@ -35,18 +35,18 @@ class Tradeoff:
     frontier: list[Point]  # by rising gap
     rate: float  # the overall selection rate that all points hold
     groups: int
-    measure: RateMetric  # what the gap is in
+    metric: RateMetric  # what the gap is in
 
 
-def tradeoff(histograms: list[Histogram], tally: Tally, measure: RateMetric) -> Tradeoff:
+def tradeoff(histograms: list[Histogram], tally: Tally, metric: RateMetric) -> Tradeoff:
     """The frontier from each group's scores, at the overall rate of `tally`, which holds the model's decisions."""
-    curves = [CutoffCurve.of(histogram, measure) for histogram in histograms]
+    curves = [CutoffCurve.of(histogram, metric) for histogram in histograms]
     totals = tally.totals
     rate = tally.rate
 
     def point(selected: Ints) -> Point:
         decisions = Tally(totals - selected, selected)
-        return decisions.gap(measure), decisions.accuracy
+        return decisions.gap(metric), decisions.accuracy
 
     def most_accurate(tolerance: float) -> Ints:
         choices = cutoffs_within(curves, tolerance, rate)
@@ -57,7 +57,7 @@ def tradeoff(histograms: list[Histogram], tally: Tally, measure: RateMetric) -> 
     selections = [unconstrained, *(most_accurate(step * widest_gap) for step in _STEPS)]
     # Tied scores may allow a small gap only at quite another rate, such as selecting nobody.
     at_rate = [selected for selected in selections if abs(selected.sum() - unconstrained.sum()) <= 0.01 * totals.sum()]
-    return Tradeoff(point(tally.selected), sorted(set(map(point, at_rate))), float(rate), len(curves), measure)
+    return Tradeoff(point(tally.selected), sorted(set(map(point, at_rate))), float(rate), len(curves), metric)
 
 
 @dataclass(frozen=True)
@@ -124,23 +124,25 @@ def _margins(scores: Scores, fitted: Fitted) -> list[Histogram] | None:
     # Another model's scores are counted in buckets, and a blind model also decides rows that are in no group.
     if rule.score or (rule.blind and rows.left_out) or not rows.totals[:, :UNKNOWN].any():
         return None
-    cuts = _cuts(rule)
-    return margins_by_group(scores.histograms(), cuts, scores.tally(cuts, rule.tie_break), rows.unit, POINTS_PER_NAT)
+    cutoffs = _cutoffs(rule)
+    return margins_by_group(
+        scores.histograms(), cutoffs, scores.tally(cutoffs, rule.tie_break), rows.unit, POINTS_PER_NAT
+    )
 
 
-def _cuts(rule: Rule) -> list[Cut]:
+def _cutoffs(rule: Rule) -> list[Cut]:
     return [rule.card_of(group).cut for group in range(len(rule.groups))]
 
 
 def _tradeoff(scores: Scores, fitted: Fitted) -> Tradeoff | None:
     """The trade-off among the groups that could have a cutoff of their own, if there are two."""
     rule = fitted.rule
-    measure = CONSTRAINTS[fitted.settings.constraint].measure
+    metric = CONSTRAINTS[fitted.settings.constraint].metric
     plan = GroupPlan.for_totals(rule.groups, scores.totals, scores.rows.unit, fitted.settings.min_group_size)
-    covered = np.flatnonzero(measure.of(scores.totals)).tolist()
+    covered = np.flatnonzero(metric.of(scores.totals)).tolist()
     compared = [group for group in covered if group not in plan.pooled and not rule.card_of(group).pooled]
     if len(compared) < 2:
         return None
     histograms = scores.histograms()
-    tally = scores.tally(_cuts(rule), rule.tie_break)
-    return tradeoff([histograms[group] for group in compared], tally.among(compared), measure)
+    tally = scores.tally(_cutoffs(rule), rule.tie_break)
+    return tradeoff([histograms[group] for group in compared], tally.among(compared), metric)

@@ -64,9 +64,9 @@ class BalancedColumn:
         kept = [group for group in range(len(groups)) if group not in without]
         return BalancedColumn(" / ".join(groups.names), [*map(groups.show, kept)], np.eye(len(groups))[:, kept])
 
-    def ends(self, tally: Tally, measure: RateMetric = SELECTION_RATE) -> RateRange | None:
+    def ends(self, tally: Tally, metric: RateMetric = SELECTION_RATE) -> RateRange | None:
         """The range of the values' rates in a tally, or None if fewer than two have a rate."""
-        return self.range_of(measure.of(tally.selected), measure.of(tally.totals))
+        return self.range_of(metric.of(tally.selected), metric.of(tally.totals))
 
     def range_of(self, selected: np.ndarray, rows: np.ndarray) -> RateRange | None:
         """The range of the values' rates, from the selected rows and all rows of each of the model's groups."""
@@ -126,11 +126,11 @@ def check_balance(columns: Sequence[BalancedColumn], tally: Tally, goal: Goal) -
             return []
     allowed = WARNING_GAP if goal.tolerance is None else goal.tolerance + 1e-12
     notes = []
-    for column, measure in product(columns, goal.measures):
-        rates = column.ends(tally, measure)
+    for column, metric in product(columns, goal.metrics):
+        rates = column.ends(tally, metric)
         if rates and rates.gap > allowed:
             gap = format(rates.gap, ".3f" if rates.gap >= WARNING_GAP else ".2g")
-            text = f"blind=True leaves a gap of {gap} in the {measure.name} by {column.column}: {_WHY}"
+            text = f"blind=True leaves a gap of {gap} in the {metric.name} by {column.column}: {_WHY}"
             notes.append(warning("cutoffs", text))
     return notes
 

@@ -34,7 +34,7 @@ def fit_blind(
     directions = monotone.directions(binned, options.monotone)
     start = shared_scorecard(binned, fit_points, options)
     two_large_groups = binned.rows.groups == 2 and not roles.plan.pooled
-    if two_large_groups and not (directions or goal.min_ratio or goal.also):
+    if two_large_groups and not (directions or goal.min_ratio or goal.second_metric):
         # Subtracting a multiple of the points that predict the group is enough to close one gap.
         privileged = roles.privileged or 0
         proxy = fit_points(binned.labelled_by_group(privileged), (), options)

@@ -30,11 +30,11 @@ def balance_two_groups(binned: BinnedRows, label: Points, proxy: Points, goal: G
         found = binned.scores([card(weight)]).histograms()
         return found[1 - privileged], found[privileged]
 
-    search = Search(histograms, goal.measure, goal.tolerance or 0.0, goal.splits_ties, goal.cost)
+    search = Search(histograms, goal.metric, goal.tolerance or 0.0, goal.splits_ties, goal.cost)
     for _ in range(_ATTEMPTS):
         trial = search.at_best_rate(binned.rows.base_rate) if goal.rate is None else search.at_rate(goal.rate)
         scores = binned.scores([card(trial.weight)])
-        gap = scores.tally([scores.single_cut(trial.rate, goal.tie_break)] * 2, goal.tie_break).gap(goal.measure)
+        gap = scores.tally([scores.single_cutoff(trial.rate, goal.tie_break)] * 2, goal.tie_break).gap(goal.metric)
         too_wide = gap > (WARNING_GAP if goal.tolerance is None else goal.tolerance + 1e-12)
         if not (too_wide and goal.splits_ties and abs(trial.gap) <= search.tolerance):
             break
@@ -60,7 +60,7 @@ class Search:
     """`histograms` gives the protected and the privileged group's scores at a λ, for one pass over the table."""
 
     histograms: Callable[[float], tuple[Histogram, Histogram]]
-    measure: RateMetric
+    metric: RateMetric
     tolerance: float
     split_ties: bool
     cost: float = 1
@@ -120,5 +120,5 @@ class Search:
             self._seen[weight] = (pair, CutoffCurve.of(Histogram.merged(list(pair))))
         pair, curve = self._seen[weight]
         tally = tally_at(pair, curve.choose(rate, self.split_ties))
-        levels = tally.levels(self.measure)
-        return Trial(weight, rate, levels[1] - levels[0], tally.merit(self.cost))
+        levels = tally.rates(self.metric)
+        return Trial(weight, rate, levels[1] - levels[0], tally.cost_weighted_accuracy(self.cost))

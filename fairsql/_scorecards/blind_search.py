@@ -67,12 +67,12 @@ class CardEvaluator:
     def trial(self, card: Points, rate: Fraction, tally: Tally) -> Trial:
         goal, excesses = self.goal, [0.0]
         allowed = goal.tolerance if goal.allows_a_gap else CLOSE_ENOUGH
-        for ends in (ends for p in self.parts for measure in goal.measures if (ends := p.ends(tally, measure))):
+        for ends in (ends for p in self.parts for metric in goal.metrics if (ends := p.ends(tally, metric))):
             excesses.append(0 if allowed is None else ends.gap - allowed)
             excesses.append(0 if goal.min_ratio is None else goal.min_ratio - ends.ratio)
         # Deciding alike for everybody closes any gap, and is of no use.
         useless = goal.rate != 1 and not (tally.selected.any() and tally.refused.any())
-        return Trial(card, rate, max(excesses) + useless, tally.merit(goal.cost))
+        return Trial(card, rate, max(excesses) + useless, tally.cost_weighted_accuracy(goal.cost))
 
 
 def tally_at(histograms: Sequence[Histogram], choice: CutoffChoice) -> Tally:
@@ -137,7 +137,7 @@ class _Loss:
         self.start = np.append(max(slope, 0.01) * np.concatenate(card) / POINTS_PER_NAT, intercept)
         sums = LogisticLoss(everyone)
         # Without the full Hessian, a step on the gradient would overshoot.
-        self._sums = sums if follow_labels and sums.paired else None
+        self._sums = sums if follow_labels and sums.has_full_hessian else None
         rows = [
             *(labelled(counts).sum(axis=(1, 2)) for counts in binned.counts),
             [labelled(everyone.rows.totals).sum()],
@@ -200,13 +200,13 @@ def _rate_limits(
     if goal.tolerance is not None or not bounds:
         bounds.append((1.0, goal.tolerance or 0.0))
     rows, least = [], []
-    for part, measure in ((part, measure) for part in parts for measure in goal.measures):
+    for part, metric in ((part, metric) for part in parts for metric in goal.metrics):
         own = tally.merged(part.membership)
-        present = measure.of(own.totals) > 0
-        wholes = measure.of(own.totals)[present]
+        present = metric.of(own.totals) > 0
+        wholes = metric.of(own.totals)[present]
         levels, slopes = (
-            measure.of(own.selected)[present] / wholes,
-            (measure.of(near) @ part.membership)[:, present] / wholes,
+            metric.of(own.selected)[present] / wholes,
+            (metric.of(near) @ part.membership)[:, present] / wholes,
         )
         first, second = np.nonzero(~np.eye(len(levels), dtype=bool))
         for ratio, tolerance in bounds:
@@ -223,7 +223,7 @@ def _best(trials: list[Trial], binned: BinnedRows, judge: CardEvaluator) -> Tria
     counted: list[Trial] = []
     for trial in ranked[:_VERIFIED]:
         scores = binned.scores([trial.card])
-        tally = scores.tally([scores.single_cut(trial.rate, key)] * binned.rows.groups, key)
+        tally = scores.tally([scores.single_cutoff(trial.rate, key)] * binned.rows.groups, key)
         counted.append(judge.trial(trial.card, trial.rate, tally))
         if not counted[-1].excess:
             break

@@ -56,12 +56,14 @@ class LogisticLoss:
         self._parameters = [indexes % (self.width + 1) for indexes in binned.encoding.bin_indexes(binned.features)]
         self._parameters[0] = np.pad(self._parameters[0], ((0, 0), (0, 1)), constant_values=self.width - 1)
         # Whether the whole Hessian is measured, from pairs of blocks. If not, only its diagonal is.
-        self.paired = can_pair(binned.features) and binned.rows.groups * self.width**2 <= _MOST_HESSIAN_ENTRIES
+        self.has_full_hessian = (
+            can_pair(binned.features) and binned.rows.groups * self.width**2 <= _MOST_HESSIAN_ENTRIES
+        )
 
     def at(self, parameters: Floats, groups: Sequence[int], with_curvature: bool) -> list[LossDerivatives]:
         """Return the loss and its derivatives for each of `groups`. `parameters` has a row for every group."""
         points = np.pad(np.rint(parameters * POINTS_PER_NAT).astype(np.int64), ((0, 0), (0, 1)))
-        with_hessian = with_curvature and self.paired
+        with_hessian = with_curvature and self.has_full_hessian
         loss = np.zeros(len(points))
         gradient = np.zeros(points.shape)
         curvature = np.zeros((*points.shape, self.width + 1) if with_hessian else points.shape)

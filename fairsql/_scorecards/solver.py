@@ -40,7 +40,7 @@ class Lbfgs:
         self._least_gain = 1e-7 * max(features, 10) * rows + 1e-4
         self._penalised = _penalty_diagonal(len(start))
         self._loss = np.inf  # this and the gradient are at `best`
-        self._gradient = np.zeros(len(start))
+        self._gradient: Floats = np.zeros(len(start))
         self._history: list[tuple[Floats, Floats]] = []  # steps, each with the change in the gradient
         self._curvature: Floats = np.ones(len(start))
 
@@ -51,7 +51,7 @@ class Lbfgs:
     def observe(self, measured: LossDerivatives) -> None:
         """Take the loss and its derivatives at `trial`, and choose the next trial."""
         coefficients = self._penalised * self.trial
-        loss = measured.loss + coefficients @ coefficients / 2
+        loss = measured.loss + float(coefficients @ coefficients) / 2
         if loss > self._loss:
             self._backtrack(loss)
         else:

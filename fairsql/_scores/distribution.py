@@ -13,7 +13,7 @@ from fairsql._model.arrays import Ints
 from fairsql._model.columns import Column
 from fairsql._model.rule import Cut
 from fairsql._scores.curves import CutoffChoice, CutoffCurve, doubled_target
-from fairsql._scores.histogram import SELECTION_RATE, Histogram, Margins, RateMetric, Tally
+from fairsql._scores.histogram import SELECTION_RATE, Histogram, RateMetric, Tally
 from fairsql._scores.points_query import SCORE, is_selected, per_group
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
@@ -50,8 +50,8 @@ class Scores(ABC):
         """Return all rows as one group. With `scored_as`, every row is scored by that group's card."""
 
     @abstractmethod
-    def coarse_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> Margins:
-        """Return the training rows' margins, each rounded down to the start of a narrow band."""
+    def coarse_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> list[Histogram]:
+        """Return each group's training rows by margin, which is rounded down to the start of a narrow band."""
 
     def histograms_exact_at(self, rates: Mapping[int, Fraction], metric: RateMetric) -> list[Histogram]:
         """Return histograms in which no two scores share a bucket where a group crosses its rate."""
@@ -76,7 +76,7 @@ class Scores(ABC):
         cutoffs = {**self.cutoffs_at_rates(rates, SELECTION_RATE, None), **fixed}
         return [cutoffs[group] for group in groups]
 
-    def single_cut(
+    def single_cutoff(
         self,
         rate: Fraction,
         tie_break: Column | None,

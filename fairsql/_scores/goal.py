@@ -17,17 +17,17 @@ class Goal:
     """How many rows to select, and how close the groups' rates must be."""
 
     rate: Fraction | None  # the overall selection rate; None asks for the most accurate one
-    measure: RateMetric = SELECTION_RATE  # the rate that is to be equal between groups
+    metric: RateMetric = SELECTION_RATE  # the rate that is to be equal between groups
     tolerance: float | None = None  # the widest gap allowed in it
     tie_break: Column | None = None  # the key whose hash splits the rows that are exactly on a cutoff
     min_ratio: float | None = None  # the least that the lowest rate may be of the highest
     cost: float = 1  # how many times worse it is to select an unfavorable row than to refuse a favorable one
     places: int | None = None  # the number of rows to select; `rate` is then their share
-    also: RateMetric | None = None  # a second rate that is to be equal
+    second_metric: RateMetric | None = None  # a second rate that is to be equal
 
     @property
-    def measures(self) -> list[RateMetric]:
-        return [self.measure, self.also] if self.also else [self.measure]
+    def metrics(self) -> list[RateMetric]:
+        return [self.metric, self.second_metric] if self.second_metric else [self.metric]
 
     @property
     def allows_a_gap(self) -> bool:

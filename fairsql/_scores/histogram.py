@@ -1,7 +1,7 @@
 """Rows counted by their score (`Histogram`), and by their decision (`Tally`)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -57,6 +57,10 @@ class Histogram:
     def at_least(self, cutoff: float) -> Ints:
         """Return the weight, by label, of the scores that reach the cutoff."""
         return np.asarray(self.weights[self.scores >= cutoff].sum(axis=0))
+
+    def emptied(self) -> "Histogram":
+        """Return a histogram of the same kind with no rows."""
+        return Histogram(self.scores[:0], self.weights[:0], None if self.selected is None else self.selected[:0])
 
     def shifted(self, points: float) -> "Histogram":
         return replace(self, scores=self.scores + points)
@@ -121,26 +125,26 @@ class Tally:
 
     @property
     def accuracy(self) -> float:
-        return self.merit(1)
+        return self.cost_weighted_accuracy(1)
 
-    def merit(self, cost: float) -> float:
+    def cost_weighted_accuracy(self, cost: float) -> float:
         """Return the accuracy over the labelled rows, with each unfavorable one counted `cost` times."""
         correct = self.selected[:, YES].sum() + cost * self.refused[:, NO].sum()
         return float(correct / (self.totals[:, YES].sum() + cost * self.totals[:, NO].sum()))
 
-    def levels(self, metric: RateMetric) -> dict[int, float]:
+    def rates(self, metric: RateMetric) -> dict[int, float]:
         """Return each group's rate. A group with no row that the metric covers is left out."""
         pairs = zip(metric.of(self.selected), metric.of(self.totals), strict=True)
         return {group: float(selected / total) for group, (selected, total) in enumerate(pairs) if total}
 
     def gap(self, metric: RateMetric) -> float:
         """Return the highest group's rate less the lowest."""
-        rates = self.levels(metric).values()
+        rates = self.rates(metric).values()
         return max(rates, default=0) - min(rates, default=0)
 
     def ratio(self) -> float | None:
         """Return the lowest selection rate over the highest, or None if nobody is selected."""
-        rates = self.levels(SELECTION_RATE).values()
+        rates = self.rates(SELECTION_RATE).values()
         return min(rates) / max(rates) if any(rates) else None
 
     def merged(self, membership: Floats) -> "Tally":
@@ -167,40 +171,3 @@ def margins_by_group(
         selected[histogram.scores == cutoff.cutoff] = selected_in_all - selected.sum(axis=0)
         margins.append(Histogram.of(margin, histogram.weights / unit, selected / unit))
     return margins
-
-
-@dataclass(frozen=True, eq=False)
-class Margins:
-    """Parallel arrays, in no order and with repeats. Rows with no decision are not in them."""
-
-    group: Ints
-    margin: Floats  # as `fair_margin`
-    decision: Ints  # NO or YES
-    label: Ints  # NO, YES or UNKNOWN
-    weight: Floats  # in rows
-
-    @staticmethod
-    def of(histograms: Sequence[Histogram], cuts: Sequence[Cut], tally: Tally, unit: int, scale: int) -> "Margins":
-        """`tally` says how the rows on a cutoff were split, and `scale` is the score that makes a margin of 1."""
-        parts = []
-        for group, (own, cut) in enumerate(zip(histograms, cuts, strict=True)):
-            selected = own.weights * (own.scores > cut.cutoff)[:, None]
-            selected[own.scores == cut.cutoff] = tally.selected[group] - selected.sum(axis=0)
-            counts = np.stack([own.weights - selected, selected])
-            decision, score, label = np.nonzero(counts)
-            margin, weight = (own.scores[score] - cut.cutoff) / scale, counts[decision, score, label] / unit
-            parts.append(Margins(np.full(len(score), group), margin, decision, label, weight))
-        return Margins.joined(parts)
-
-    def where(self, kept: np.ndarray) -> "Margins":
-        return Margins(*(getattr(self, own.name)[kept] for own in fields(Margins)))
-
-    @staticmethod
-    def joined(parts: "list[Margins]") -> "Margins":
-        return Margins(*(np.concatenate([getattr(part, own.name) for part in parts]) for own in fields(Margins)))
-
-    def by_group(self, groups: int) -> list[Histogram]:
-        weights = np.eye(3)[self.label] * self.weight[:, None]
-        selected = weights * (self.decision == YES)[:, None]
-        masks = [self.group == group for group in range(groups)]
-        return [Histogram.of(self.margin[mask], weights[mask], selected[mask]) for mask in masks]

@@ -16,7 +16,7 @@ from fairsql._model.fitted import Span
 from fairsql._model.floats import Aliases, in_other_type
 from fairsql._model.rule import Cut, Rule
 from fairsql._scores.distribution import TRAINING, Scores
-from fairsql._scores.histogram import SELECTION_RATE, Histogram, Margins, RateMetric, Tally
+from fairsql._scores.histogram import SELECTION_RATE, Histogram, RateMetric, Tally, margins_by_group
 from fairsql._scores.points_query import SCORE, outside_score
 from fairsql._sql import syntax as s
 
@@ -61,8 +61,8 @@ class OutsideScores(Scores):
     def together(self, scored_as: int | None = None) -> Scores:
         return OutsideScores(self.rows.as_one_group(), self._buckets.column)
 
-    def coarse_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> Margins:
-        return Margins.of(self.histograms(), cutoffs, tally, self.rows.unit, 1)
+    def coarse_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> list[Histogram]:
+        return margins_by_group(self.histograms(), cutoffs, tally, self.rows.unit, 1)
 
     def histograms(self) -> list[Histogram]:
         """Return histograms of about 500 or more buckets, in which every row counts as its bucket's lowest score."""

@@ -15,7 +15,7 @@ from fairsql._model.rule import POINTS_PER_NAT, Cut, Points, Rule
 from fairsql._scores.curves import doubled_target
 from fairsql._scores.distribution import HELD_OUT, TRAINING, Scores, histogram_query, quantile_query
 from fairsql._scores.encoding import SCALED_WEIGHT, BinEncoding
-from fairsql._scores.histogram import POINTS_PER_BAND, Histogram, Margins, Tally
+from fairsql._scores.histogram import POINTS_PER_BAND, Histogram, Tally, margins_by_group
 from fairsql._scores.outside import OutsideScores
 from fairsql._scores.points_query import MAX_SPELLED_OUT, SCORE, per_group, training_points
 from fairsql._sql import syntax as s
@@ -114,13 +114,13 @@ class PointScores(Scores):
         held_out = Tally.of(self.held_out_histograms(), cutoffs) if self.rows.fold else None
         return Tally.of(self.histograms_around(cutoffs), cutoffs, held_out)
 
-    def coarse_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> Margins:
+    def coarse_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> list[Histogram]:
         pairs = zip(self.histograms_around(cutoffs), cutoffs, strict=True)
         in_bands = [histogram.at_band_floors(cutoff.cutoff) for histogram, cutoff in pairs]
-        return Margins.of(in_bands, cutoffs, tally, self.rows.unit, POINTS_PER_NAT)
+        return margins_by_group(in_bands, cutoffs, tally, self.rows.unit, POINTS_PER_NAT)
 
-    def held_out_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> Margins:
-        return Margins.of(self.held_out_histograms(), cutoffs, tally, self.rows.unit, POINTS_PER_NAT)
+    def held_out_margins(self, cutoffs: Sequence[Cut], tally: Tally) -> list[Histogram]:
+        return margins_by_group(self.held_out_histograms(), cutoffs, tally, self.rows.unit, POINTS_PER_NAT)
 
     def labelled_in_bands(self, cutoffs: Sequence[Cut]) -> list[Histogram]:
         """Return each group's labelled rows at the mean score of their band, which is enough to fit the odds to."""

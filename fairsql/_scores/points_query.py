@@ -1,7 +1,7 @@
 """SQL expressions for a row's points, under one card per group or a single card for all.
 
 The plain form looks each feature up by itself, and runs everywhere. An engine that evaluates a lookup once for each
-value in a column's dictionary is faster if no lookup also reads the group. So a few groups' points are `Packed` in
+value in a column's dictionary is faster if no lookup also reads the group. So a few groups' points are packed in
 one integer. With more groups than fit, the lookup gives the bin, which indexes an array.
 """
 
@@ -38,7 +38,7 @@ def training_points(values: Values, features: Sequence[Bins], cards: Sequence[Po
 
 def total_points(values: Values, features: Sequence[Bins], cards: Sequence[Points]) -> Expr:
     """Return the sum of all features' points, in which a value never seen counts 0."""
-    if packed := Packed.of(values, cards):
+    if packed := PackedCards.of(values, cards):
         return packed.total_with_unseen(packed.terms(features, values.lookup))
     if 1 < len(cards) <= MAX_SPELLED_OUT:
         return s.pick(s.column(GROUP), [total_points(values, features, [card]) for card in cards])
@@ -52,7 +52,7 @@ def quick_points(values: Values, features: Sequence[Bins], cards: Sequence[Point
         return None
     if len(cards) == 1:
         return s.add(*(values.quick_lookup(bins, points) for bins, points in zip(features, cards[0], strict=True)))
-    if packed := Packed.of(values, cards):
+    if packed := PackedCards.of(values, cards):
         return packed.total(packed.terms(features, values.quick_lookup))
     terms = []
     for feature, bins in enumerate(features):
@@ -86,7 +86,7 @@ def block_code(features: Sequence[Bins], block: Block, lookup: Lookup) -> Expr:
 
 
 @dataclass(frozen=True)
-class Packed:
+class PackedCards:
     """All groups' points side by side in one integer, in a field of bits for each group.
 
     Each feature is looked up once and the integers are summed. Only then is the field of the row's group taken out.
@@ -97,7 +97,7 @@ class Packed:
     lowest: int  # the sum of every feature's lowest points, which were taken off so that no field is negative
 
     @staticmethod
-    def of(values: Values, cards: Sequence[Points]) -> "Packed | None":
+    def of(values: Values, cards: Sequence[Points]) -> "PackedCards | None":
         """Return None if the dialect gains nothing by packing, or if the groups' points do not fit in one integer."""
         if len(cards) == 1 or not values.dialect.dictionary_lookups:
             return None
@@ -106,8 +106,8 @@ class Packed:
         width = (highest_sum + 1).bit_length()
         if width * len(cards) > WORD_BITS:
             return None
-        words = [side_by_side((points - points.min()).tolist(), width) for points in by_feature]
-        return Packed(words, width, sum(int(points.min()) for points in by_feature))
+        words = [pack_groups((points - points.min()).tolist(), width) for points in by_feature]
+        return PackedCards(words, width, sum(int(points.min()) for points in by_feature))
 
     def terms(self, features: Sequence[Bins], lookup: Lookup) -> list[Expr]:
         """Return each feature's packed points, which are NULL for a value that the lookup does not know."""
@@ -115,20 +115,20 @@ class Packed:
 
     def total(self, terms: Sequence[Expr]) -> Expr:
         """Return the total points of the row's group, which is NULL if any term is."""
-        return s.add(own_part(s.add(*terms), self.width), self.lowest)
+        return s.add(field_of_group(s.add(*terms), self.width), self.lowest)
 
     def total_with_unseen(self, terms: Sequence[Expr]) -> Expr:
         """Return the total points of the row's group, in which a NULL term counts 0."""
         return self.total([s.coalesce(term, words[-1]) for term, words in zip(terms, self.words, strict=True)])
 
 
-def side_by_side(by_group: Sequence[Sequence[int]], width: int) -> list[int]:
+def pack_groups(by_group: Sequence[Sequence[int]], width: int) -> list[int]:
     """Return, for each bin, one integer that holds every group's number in a field of `width` bits."""
     by_bin = zip(*by_group, strict=True)
     return [sum(number << (width * group) for group, number in enumerate(numbers)) for numbers in by_bin]
 
 
-def own_part(word: Expr, width: int) -> Expr:
+def field_of_group(word: Expr, width: int) -> Expr:
     """Return the field of the row's group in such an integer."""
     return s.bits(word, s.mul(s.column(GROUP), width), width)
 

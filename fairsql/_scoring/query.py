@@ -212,7 +212,7 @@ def _points(values: Values, rule: Rule) -> tuple[Stage, Expr, Expr]:
         return {quick_sum.name: quick}, total, s.case([(s.is_null(quick_sum), in_no_bin)])
     helpers = [s.column(f"_fs_points_{i + 1}") for i in range(len(rule.features))]
     # Text that is written without a connection is for people to read, so it spells each group's points out.
-    if values.source and values.source.columns and (packed := p.Packed.of(values, cards)):
+    if values.source and values.source.columns and (packed := p.PackedCards.of(values, cards)):
         terms = packed.terms(rule.features, values.lookup)
         total = packed.total_with_unseen(helpers)
     else:

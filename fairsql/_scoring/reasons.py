@@ -51,8 +51,8 @@ def ranked_reasons(
 def _rank(values: Values, bins: Bins, by_group: list[tuple[int, ...]], bits: int) -> Expr:
     """The rank of the row's bin in one feature."""
     if values.dictionary_coded and len(by_group) > 1 and len(by_group) * bits <= p.WORD_BITS:
-        *seen, unseen = p.side_by_side(by_group, bits)
-        return p.own_part(s.coalesce(values.lookup(bins, seen), unseen), bits)
+        *seen, unseen = p.pack_groups(by_group, bits)
+        return p.field_of_group(s.coalesce(values.lookup(bins, seen), unseen), bits)
     in_a_bin = p.feature_points(values, bins, [ranks[:-1] for ranks in by_group])
     return s.coalesce(in_a_bin, p.per_group([ranks[-1] for ranks in by_group]))
 

@@ -94,7 +94,7 @@ def test_the_tolerance_search_is_brute_force(seed, size, tolerance, rate, favora
     groups, scores = np.arange(rows) % size, rng.integers(rng.integers(1, 12), size=rows) * 1.0
     good = (rng.random(rows) * 14 < scores + groups) | (np.arange(rows) < size)
     by_label = np.stack([~good, good, good & False], axis=1) * 1
-    measure = equal_opportunity.EQUAL_OPPORTUNITY.measure if favorable_only else SELECTION_RATE
+    measure = equal_opportunity.EQUAL_OPPORTUNITY.metric if favorable_only else SELECTION_RATE
     curves = [CutoffCurve.of(Histogram.of(scores[groups == g], by_label[groups == g]), measure) for g in range(size)]
     decisions = scores >= np.array([choice.cutoff for choice in cutoffs_within(curves, tolerance, rate)])[groups]
     found = ((decisions == good).sum(), miss_of(decisions.sum(), rows, rate))

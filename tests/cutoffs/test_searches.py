@@ -52,8 +52,8 @@ def misses(selected, rows, rate):
 def test_equalized_odds_is_brute_force(seed, size, tolerance, rate):
     scores, groups, good, histograms = drawn(seed, size)
     curves = [
-        [CutoffCurve.of(own, measure) for own in histograms]
-        for measure in (EQUALIZED_ODDS.measure, EQUALIZED_ODDS.also)
+        [CutoffCurve.of(own, metric) for own in histograms]
+        for metric in (EQUALIZED_ODDS.metric, EQUALIZED_ODDS.second_metric)
     ]
     search = EqualizedOddsSearch(*curves, rate)
     _, true, false, selected, correct = every_choice(scores, groups, good)

@@ -263,7 +263,7 @@ def accuracy_against_gap(curve: Tradeoff) -> str:
     model_pen = Pen(VERMILION, marker="diamond", radius=4.5)
     canvas.legend([("the most accurate cutoffs", _LINE_PENS[0]), ("this model", model_pen)])
     gaps, accuracies = zip(curve.model, *curve.frontier, strict=True)
-    x = Axis.of(*padded(gaps), f"gap in {curve.measure.name}s", percent=True)
+    x = Axis.of(*padded(gaps), f"gap in {curve.metric.name}s", percent=True)
     y = Axis.of(*padded(accuracies), "accuracy", max_steps=6, percent=True)
     plot = full_width_plot(canvas, x, y, 210)
     plot.line(gaps[1:], accuracies[1:], _LINE_PENS[0])

@@ -74,8 +74,8 @@ def _goal(fitted: Fitted) -> str:
     if constraint.ignores_groups:
         clauses.append("with no fairness constraint")
     if constraint.needs_labels:
-        measures = [f"{measure.name}s" for measure in (constraint.measure, constraint.also) if measure]
-        clauses.append(f"with equal {' and '.join(measures)}")
+        metrics = [f"{metric.name}s" for metric in (constraint.metric, constraint.second_metric) if metric]
+        clauses.append(f"with equal {' and '.join(metrics)}")
     clauses += _limit_clauses(fitted)
     if settings.cost_ratio is not None:
         clauses.append(f"at a cost ratio of {settings.cost_ratio:g}")
