@@ -192,8 +192,8 @@ def for_each_fold(folded: FoldedTable, work: Callable[[int, BinnedRows], T], *, 
     """Call `work` with each fold and the rows that hold it out, and return the results.
 
     The rows' bins are kept in a temporary table meanwhile. Methods that only score share one table for all folds,
-    which saves a third of the time. Its bins are finer than any one fold's, and that would slow a search's many sums
-    by bin, so with `searches` each fold gets a table of its own.
+    which saves a third of the time. Its bins are finer than any one fold's, which can double the time of a search,
+    so with `searches` each fold gets a table of its own.
     """
     features = folded.features
     tie_break = folded.roles.tie_break

@@ -24,7 +24,7 @@ from fairsql._scores.distribution import Scores
 from fairsql._scores.histogram import Tally
 from fairsql._scoring.no_evidence import with_rows_lacking_evidence
 
-_MANY = 0.05
+_MANY_UNLABELLED = 0.05  # the share of the rows above which a warning says what that means
 
 
 def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: FitOptions) -> Fitted:
@@ -40,8 +40,8 @@ def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: 
         fitted,
         rule=features.with_empty_ranges(fitted.rule),
         settings=replace(fitted.settings, monotone=by_name),
-        bin_rows=tuple(_nested(counts.sum(axis=LABEL_AXIS).T / rows.unit) for counts in bin_counts),
-        bin_labels=tuple(_nested(labelled(counts).sum(axis=GROUP_AXIS) / rows.unit) for counts in bin_counts),
+        bin_rows=tuple(_as_tuples(counts.sum(axis=LABEL_AXIS).T / rows.unit) for counts in bin_counts),
+        bin_labels=tuple(_as_tuples(labelled(counts).sum(axis=GROUP_AXIS) / rows.unit) for counts in bin_counts),
         spans=features.spans,
         no_evidence=features.no_evidence,
         odds=odds,
@@ -52,7 +52,9 @@ def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: 
 
 
 def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions, method: str, smoothing: str) -> Fitted:
-    result, takes_rate = learned.result, method not in METHODS or "rate" in METHODS[method].options
+    """A model with its rule, roles and settings, whether it has features or another model's score."""
+    result = learned.result
+    takes_rate = method not in METHODS or "rate" in METHODS[method].options
     rate = result.tally.rate if result.rate is None else result.rate
     settings = Settings(
         method=method,
@@ -60,9 +62,9 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
         smoothing=smoothing,
         constraint=options.constraint,
         tolerance=CONSTRAINTS[options.constraint].tolerance if options.tolerance is None else float(options.tolerance),
-        min_group_size=_number(options.min_group_size),
-        min_impact_ratio=_number(options.min_impact_ratio),
-        cost_ratio=_number(options.cost_ratio),
+        min_group_size=_optional_float(options.min_group_size),
+        min_impact_ratio=_optional_float(options.min_impact_ratio),
+        cost_ratio=_optional_float(options.cost_ratio),
         places=options.places and int(options.places),
         weight=roles.weight.name if roles.weight else None,
     )
@@ -84,31 +86,40 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
 
 
 def baseline_of(scores: Scores, cutoffs: Sequence[Cut], tally: Tally) -> Baseline:
+    """The spread of the margins, for later checks to compare with."""
     return ranking.drift_baseline(scores.coarse_margins(cutoffs, tally))
 
 
 def group_fits(tally: Tally, unit: int, *, with_labels: bool) -> tuple[GroupFit, ...]:
-    fits = []
-    for own, selected in zip(tally.totals, tally.selected, strict=True):
-        favorable, judged = (int(own[YES]) / unit, int(labelled(own).sum()) / unit) if with_labels else (None, None)
-        fits.append(GroupFit(int(own.sum()) / unit, favorable, int(selected.sum()) / unit, judged))
-    return tuple(fits)
+    """Each group's weighted rows and selected rows, and with labels also its labelled and favorable rows."""
+    return tuple(
+        GroupFit(
+            rows=int(by_label.sum()) / unit,
+            favorable=int(by_label[YES]) / unit if with_labels else None,
+            selected=int(selected.sum()) / unit,
+            labelled=int(labelled(by_label).sum()) / unit if with_labels else None,
+        )
+        for by_label, selected in zip(tally.totals, tally.selected, strict=True)
+    )
 
 
-def _number(value: float | None) -> float | None:
+def _optional_float(value: float | None) -> float | None:
     return None if value is None else float(value)
 
 
-def _nested(counts: Floats) -> Any:
+def _as_tuples(counts: Floats) -> Any:
     return tuple(map(tuple, counts.tolist()))
 
 
 def unlabelled_notes(rows: Rows, roles: Roles, options: GoalOptions, *, takes_rate: bool = True) -> list[Note]:
-    share, constraint, notes = rows.totals[:, UNKNOWN].sum() / rows.totals.sum(), CONSTRAINTS[options.constraint], []
+    """Warnings about what rows without a label mean for the rate, the constraint and any group that has no labels."""
     if roles.target is None:
         return []
+    share = rows.totals[:, UNKNOWN].sum() / rows.totals.sum()
+    constraint = CONSTRAINTS[options.constraint]
+    notes = []
     start = f"{share:.0%} of the rows have no label."
-    if share > _MANY and options.rate in (None, "best") and not options.places:
+    if share > _MANY_UNLABELLED and options.rate in (None, "best") and not options.places:
         origin = "the most accurate on" if options.rate else f"{float(rows.base_rate):.3f}, the favorable share of"
         if takes_rate:
             text = f"The overall rate is {origin} the labelled rows alone"
@@ -118,9 +129,10 @@ def unlabelled_notes(rows: Rows, roles: Roles, options: GoalOptions, *, takes_ra
         notes.append(
             warning("unlabelled", f"{start} {text}, which is too high if only past approvals have labels. {advice}")
         )
-    if share > _MANY and constraint.needs_labels:
+    if share > _MANY_UNLABELLED and constraint.needs_labels:
         text = f"{constraint.title} holds among the labelled rows only, and says nothing about those who were refused."
         notes.append(warning("unlabelled", f"{start} {text}"))
-    if bare := [roles.groups.show(g) for g, own in enumerate(labelled(rows.totals)) if not own.any()]:
-        notes.append(warning("unlabelled", f"No row of {listing(bare)} has a label, so nothing was learned from them."))
+    if names := [roles.groups.show(group) for group, labels in enumerate(labelled(rows.totals)) if not labels.any()]:
+        text = f"No row of {listing(names)} has a label, so nothing was learned from them."
+        notes.append(warning("unlabelled", text))
     return notes
