@@ -55,6 +55,7 @@ def fit_with(**options):
     return lambda con: fairsql.fit(con, "t", features=["x"], tie_break="id", **ROLES, **options)
 
 
+@pytest.mark.slow_except("4--999.9")
 @pytest.mark.parametrize("code", [-999.9, 0.1, 99999999])
 @pytest.mark.parametrize("others", [4, 300])
 def test_a_special_code(con, code, others):
@@ -72,6 +73,7 @@ def test_a_real_amount_next_to_a_long_code_is_not_that_code(con):
     assert bins_of(fit_with(special=[99999999])(con), "x")["special 99999999"] == 150
 
 
+@pytest.mark.slow_except("{}", "{'categorical': 'x'}")
 @pytest.mark.parametrize(
     "options",
     [
@@ -98,6 +100,7 @@ def test_folds_of_floats(con, options):
     assert results[0] == results[1]
 
 
+@pytest.mark.slow_except("0.33-{'tie_break': 'id'}")
 @pytest.mark.parametrize("options", [{}, {"tie_break": "id"}, {"higher_is_better": False}], ids=str)
 @pytest.mark.parametrize("rate", [0.33, 0.85])
 def test_an_outside_score_on_its_cutoff(con, options, rate):

@@ -118,6 +118,7 @@ def test_labels_that_are_missing_at_random_leave_every_row_ok(con, unlabelled_te
 
 
 @may_warn("blind model", "Balancing")
+@pytest.mark.slow_except("{}")
 @pytest.mark.parametrize(
     "options",
     [{}, {"method": "nb"}, {"method": "afflr"}, {"blind": True}, {"monotone": {"score": "up"}, "blind": True}],
@@ -241,6 +242,7 @@ def test_every_engine_gives_the_same_statuses(con, engine):
     assert [row["fair_status"] == "ok" for row in rows] == table["y"].is_valid().to_pylist()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
 @settings(max_examples=15)
 @given(
