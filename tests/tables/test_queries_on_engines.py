@@ -1,9 +1,12 @@
 """A query, and on Spark a DataFrame, in the place of a table."""
 
+import pyarrow as pa
 import pytest
 
 import fairsql
 from fairsql import Query
+from fairsql._sql import syntax as s
+from fairsql._tables.source import open_source
 from tests.support import engine_tables as tables
 from tests.support.expect import may_warn, refused
 
@@ -20,6 +23,24 @@ def test_a_query_is_read_as_a_table_and_never_overwritten(remote, people_model):
         people_model.write_scores(con, Query("SELECT * FROM decisions"), "people", if_exists="replace", prefix="my_")
     with refused("more than one column named 'a'"):
         fairsql.fit(con, Query("SELECT 1 AS a, 2 AS a"))
+
+
+def test_an_integer_key_splits_ties_alike_as_padded_text_and_as_a_decimal(con, remote):
+    ids = range(120)
+    rows = pa.table({
+        "id": ids,
+        "sex": ["FM"[i % 2] for i in ids],
+        "job": ["abc"[i % 3] for i in ids],
+        "outcome": ["good" if i % 3 + i % 5 > 3 else "bad" for i in ids],
+    })  # fmt: skip
+    model = fairsql.fit(con, rows, tie_break="id", rate=0.5)
+    wanted = [row[0] for row in model.predict(con, rows).filter("fair_decision").order("id").fetchall()]
+    remote.load("keyed", rows)
+    for key in ("lpad(CAST(id AS VARCHAR(6)), 6, '0')", "CAST(id AS DECIMAL(9, 2))"):
+        batch = Query(f"SELECT {key} AS id, id AS n, sex, job FROM keyed")
+        model.write_scores(remote.con, batch, "scores", if_exists="replace")
+        with open_source(remote.con, Query("SELECT n FROM scores WHERE fair_decision")) as selected:
+            assert sorted(selected.fetch(s.extend(selected.relation, {}))["n"].to_pylist()) == wanted
 
 
 def test_a_view_over_a_query_of_a_temporary_table_is_refused(postgres, people_model):
