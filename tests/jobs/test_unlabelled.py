@@ -7,7 +7,7 @@ import fairsql
 from tests.support.expect import may_warn, text, warns
 from tests.support.fitting import METHODS, applicants, assert_selects_what_it_says, put, rates, scored
 
-pytestmark = may_warn("Ties in the score")
+pytestmark = may_warn("Ties in the score", "a value that no labelled row has")
 
 
 @pytest.fixture
