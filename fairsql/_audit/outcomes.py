@@ -68,7 +68,7 @@ class Outcomes:
         """`decisions` and `labels` hold NO, YES or UNKNOWN for each entry of the crosstab."""
         by_slice = counted.summed(
             slice_axis(counted, by),
-            (counted.numbers_in(groups), len(groups)),
+            (counted.group_indexes(groups), len(groups)),
             (decisions, UNKNOWN + 1),
             (labels, UNKNOWN + 1),
         )

@@ -102,11 +102,11 @@ class AuditColumns:
             return None
         counted = decisions.counted
         slice_index, _ = slice_axis(counted, slices)
-        stratum = counted.numbers_in(counted.groups(self.control, MAX_COMBINATIONS))
+        stratum = counted.group_indexes(counted.groups(self.control, MAX_COMBINATIONS))
         rows = counted.weights / counted.unit
         selected = rows * (decisions.decision_by_entry == YES)
         refused = rows * (decisions.decision_by_entry == NO)
-        cells = SparseSums(slice_index, stratum, counted.numbers_in(groups), np.column_stack([selected, refused]))
+        cells = SparseSums(slice_index, stratum, counted.group_indexes(groups), np.column_stack([selected, refused]))
         return Strata(tuple(column.name for column in self.control), cells)
 
 

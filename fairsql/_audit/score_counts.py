@@ -144,7 +144,7 @@ class _ScoreCounter:
         """Return the rankings of each segment that the columns make, and of its groups."""
         segments = self.counted.groups(segment_columns, MAX_COMBINATIONS)
         groups = self.counted.groups(sensitive, MAX_COMBINATIONS)
-        rows = np.bincount(self.counted.numbers_in(segments), self.counted.rows)
+        rows = np.bincount(self.counted.group_indexes(segments), self.counted.rows)
         is_exact = (rows <= MOST_EXACT_SCORES) | (self.distinct_scores is not None)
         entries = self._expected_entries(segments, groups, is_exact)
 
@@ -167,7 +167,7 @@ class _ScoreCounter:
     def _expected_entries(self, segments: Groups, groups: Groups, is_exact: np.ndarray) -> Floats:
         """Return about how many result rows each segment will take."""
         rows = np.zeros((len(segments), len(groups), LABELS))
-        cell = (self.counted.numbers_in(segments), self.counted.numbers_in(groups), self.decisions.label_by_entry)
+        cell = (self.counted.group_indexes(segments), self.counted.group_indexes(groups), self.decisions.label_by_entry)
         np.add.at(rows, cell, self.counted.rows)
         scores = np.where(is_exact, self.distinct_scores or MOST_EXACT_SCORES, _USUAL_BUCKETS)
         return np.asarray(np.minimum(rows.reshape(len(segments), -1), scores[:, None]).sum(axis=1))
@@ -200,8 +200,8 @@ class _ScoreCounter:
         if segments.columns:
             relation = s.extend(relation, {}, where=s.ge(index_in(segments), 0))
 
-        segment = self.counted.numbers_in(segments)
-        cells = segment * len(groups) + self.counted.numbers_in(groups)
+        segment = self.counted.group_indexes(segments)
+        cells = segment * len(groups) + self.counted.group_indexes(groups)
         numbers = cells * _DECISIONS + self.decisions.decision_by_entry
         totals = np.zeros((len(segments) * len(groups) * _DECISIONS, LABELS), dtype=np.int64)
         kept = segment >= 0

@@ -97,7 +97,7 @@ class MedianSplit:
         moment_keys = replace(counted, cells=key_values, rows=np.ones(result.num_rows, dtype=np.int64))
 
         sums = np.concatenate([side_sums, moment_sums]) / counted.unit
-        group = np.concatenate([entries.numbers_in(groups) for entries in (counted, moment_keys)])
+        group = np.concatenate([entries.group_indexes(groups) for entries in (counted, moment_keys)])
         slice_index = np.concatenate([slice_axis(entries, slices)[0] for entries in (counted, moment_keys)])
         kept = (group >= 0) & (slice_index >= 0)  # the others have only rows of weight 0
         cells = SparseSums(slice_index[kept], np.zeros_like(group[kept]), group[kept], sums[kept])

@@ -107,7 +107,7 @@ def slice_axis(counted: Crosstab, slices: Slices | None) -> tuple[Ints, int]:
     """Return each entry's slice and the number of slices, for `Crosstab.summed`. An unsliced table is one slice."""
     if slices is None:
         return np.zeros_like(counted.rows), 1
-    return counted.numbers_in(slices.keys), len(slices)
+    return counted.group_indexes(slices.keys), len(slices)
 
 
 def columns_named(

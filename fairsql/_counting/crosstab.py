@@ -72,7 +72,7 @@ class Crosstab:
             )
         return Groups(tuple(columns), tuple(present))
 
-    def numbers_in(self, groups: Groups) -> Ints:
+    def group_indexes(self, groups: Groups) -> Ints:
         """The index of each entry's group, or -1 for an entry that is in none of them."""
         index = {tuple(map(key_of, member)): group for group, member in enumerate(groups.members)}
         keys = [tuple(map(key_of, member)) for member in self.members(groups.columns)]

@@ -56,7 +56,7 @@ class Rows:
         group = values.group(groups) if groups else s.node(0)
         weight = values.weight(counted.weight) if counted.weight else None
         if groups:
-            counted = counted.where((counted.numbers_in(groups) >= 0).tolist())
+            counted = counted.where((counted.group_indexes(groups) >= 0).tolist())
         count = int(counted.rows.sum())
 
         relation = source.relation
@@ -64,7 +64,7 @@ class Rows:
             conditions = [s.ge(group, 0), *([s.gt(weight, 0)] if weight else [])]
             relation = s.extend(relation, {}, where=s.all_of(*conditions))
 
-        entry_groups = counted.numbers_in(groups) if groups else np.zeros_like(counted.rows)
+        entry_groups = counted.group_indexes(groups) if groups else np.zeros_like(counted.rows)
         entry_labels = counted.answers(target.column, target.favorable) if target else counted.answers(None, None)
         totals = counted.summed((entry_groups, len(groups) if groups else 1), (entry_labels, LABELS))
         label = values.lookup(target.bins) if target else s.node(None)

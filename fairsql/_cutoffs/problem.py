@@ -69,7 +69,7 @@ def with_poor_ratio(result: CutoffResult, problem: CutoffProblem, *, aims_at_par
 
 def _poor_ratio(tally: Tally, problem: CutoffProblem) -> str | None:
     columns = problem.scorecard.balanced or [BalancedColumn.whole(problem.groups, without=problem.scorecard.pooled)]
-    rate_ranges = filter(None, (column.ends(tally) for column in columns))
+    rate_ranges = filter(None, (column.rate_range(tally) for column in columns))
     worst = min(rate_ranges, key=lambda rate_range: rate_range.ratio, default=None)
     if worst is None or worst.ratio >= min(WARNING_RATIO, problem.goal.min_ratio or 1) - 1e-9:
         return None

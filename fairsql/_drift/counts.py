@@ -122,7 +122,7 @@ def batch_of(source: Source, fitted: Fitted, decided: DecisionCrosstab, overall:
     slices = decided.by.slices(counted)
     answers = model_decisions(fitted, counted, decided.decision, decided.labels)
     # A row in none of the model's groups has the index -1, which is the extra group at the end.
-    group = counted.numbers_in(decided.groups) if decided.groups else np.full(len(counted.rows), -1)
+    group = counted.group_indexes(decided.groups) if decided.groups else np.full(len(counted.rows), -1)
     counts = counted.summed(
         slice_axis(counted, slices),
         (group, len(fitted.rule.groups) + 1),
@@ -214,7 +214,7 @@ def _unknown_groups(counted: Crosstab, groups: Groups | None, slices: Slices | N
     weights = [Counter[str]() for _ in range(slice_count)]
     if groups:
         group_by_entry = Groups(groups.columns, tuple(counted.members(groups.columns)))
-        for entry in np.flatnonzero(counted.numbers_in(groups) < 0).tolist():
+        for entry in np.flatnonzero(counted.group_indexes(groups) < 0).tolist():
             weights[slice_index[entry]][group_by_entry.show(entry)] += int(counted.weights[entry])
     return weights
 

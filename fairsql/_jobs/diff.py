@@ -54,7 +54,7 @@ def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
     favorable = favorable_in(counted, label, target) if label and target else None
     groups = counted.groups(sensitive, MAX_COMBINATIONS) if sensitive else Groups((), ((),))
     answers = [counted.answers(before, 1.0), counted.answers(after, 1.0), counted.answers(label, favorable)]
-    counts = counted.summed((counted.numbers_in(groups), len(groups)), *((axis, 3) for axis in answers))
+    counts = counted.summed((counted.group_indexes(groups), len(groups)), *((axis, 3) for axis in answers))
     if label and target:
         shown = f"{label.name} = {target.column.show(target.favorable)}"
         notes.append(Note("labels", f"Favorable: {shown}. Those shares are of the rows that have a label."))

@@ -64,7 +64,7 @@ class BalancedColumn:
         kept = [group for group in range(len(groups)) if group not in without]
         return BalancedColumn(" / ".join(groups.names), [*map(groups.show, kept)], np.eye(len(groups))[:, kept])
 
-    def ends(self, tally: Tally, metric: RateMetric = SELECTION_RATE) -> RateRange | None:
+    def rate_range(self, tally: Tally, metric: RateMetric = SELECTION_RATE) -> RateRange | None:
         """The range of the values' rates in a tally, or None if fewer than two have a rate."""
         return self.range_of(metric.of(tally.selected), metric.of(tally.totals))
 
@@ -118,7 +118,7 @@ def balance_notes(plan: GroupPlan) -> list[Note]:
 def check_balance(columns: Sequence[BalancedColumn], tally: Tally, goal: Goal) -> list[Note]:
     """Warn of each gap that the final decisions leave. A ratio that was asked for and missed is an error."""
     if goal.min_ratio:
-        ratios = [(rates.ratio, column.column) for column in columns if (rates := column.ends(tally))]
+        ratios = [(rates.ratio, column.column) for column in columns if (rates := column.rate_range(tally))]
         worst_ratio, name = min(ratios, default=(1.0, ""))
         if worst_ratio < goal.min_ratio - 1e-9:
             raise out_of_reach(goal, worst_ratio, f"For {name}, {_WHY}")
@@ -127,7 +127,7 @@ def check_balance(columns: Sequence[BalancedColumn], tally: Tally, goal: Goal) -
     allowed = WARNING_GAP if goal.tolerance is None else goal.tolerance + 1e-12
     notes = []
     for column, metric in product(columns, goal.metrics):
-        rates = column.ends(tally, metric)
+        rates = column.rate_range(tally, metric)
         if rates and rates.gap > allowed:
             gap = format(rates.gap, ".3f" if rates.gap >= WARNING_GAP else ".2g")
             text = f"blind=True leaves a gap of {gap} in the {metric.name} by {column.column}: {_WHY}"

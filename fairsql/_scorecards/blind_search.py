@@ -67,7 +67,7 @@ class CardEvaluator:
     def trial(self, card: Points, rate: Fraction, tally: Tally) -> Trial:
         goal, excesses = self.goal, [0.0]
         allowed = goal.tolerance if goal.allows_a_gap else CLOSE_ENOUGH
-        for ends in (ends for p in self.parts for metric in goal.metrics if (ends := p.ends(tally, metric))):
+        for ends in (ends for p in self.parts for metric in goal.metrics if (ends := p.rate_range(tally, metric))):
             excesses.append(0 if allowed is None else ends.gap - allowed)
             excesses.append(0 if goal.min_ratio is None else goal.min_ratio - ends.ratio)
         # Deciding alike for everybody closes any gap, and is of no use.
