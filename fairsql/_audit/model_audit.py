@@ -84,6 +84,7 @@ def audit_model(
     return replace(
         outcomes,
         privileged=privileged,
+        model=rule.id,
         title=f"{fitted.settings.method} model {rule.id} on {source.name}",
         notes=(direction(fitted), FITTED_ROWS if are_fitted_rows else OTHER_ROWS, *notes, *outcomes.notes),
     )

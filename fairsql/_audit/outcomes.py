@@ -62,6 +62,7 @@ class Outcomes:
     scope: Scope = field(default_factory=Scope)
     scoring: ScoreSummary | None = None
     strata: Strata | None = None
+    model: str | None = None  # the id of the model that made the decisions, if one model of fairsql did
 
     @staticmethod
     def of(counted: Crosstab, groups: Groups, decisions: Ints, labels: Ints, by: Slices | None = None) -> "Outcomes":
