@@ -73,10 +73,14 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     )
 
     new_rule = replace(rule, cards=cards)
+    aliases = cutoff_aliases(new_rule, rows)
+    if cards == rule.cards:
+        # A model from before format version 3 has no aliases, and must keep its id where no cutoff moves.
+        aliases = tuple(pair for pair in aliases if pair in rule.score_aliases)
     new_rate = result.tally.rate if result.rate is None else result.rate
     recalibrated = replace(
         fitted,
-        rule=replace(new_rule, score_aliases=cutoff_aliases(new_rule, rows)),
+        rule=replace(new_rule, score_aliases=aliases),
         settings=replace(settings, rate=new_rate.as_integer_ratio(), recalibrated=True, places=goal.places),
         groups=group_fits(tally, rows.unit, with_labels=False) if tally else (),
         trained_groups=fitted.trained_groups if settings.recalibrated else fitted.groups,
