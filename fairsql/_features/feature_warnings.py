@@ -11,7 +11,7 @@ from fairsql._features.binning import MAX_RANGES
 from fairsql._features.counter import CategoryCounts
 from fairsql._model.arrays import GROUP_AXIS, LABEL_AXIS, Floats, Ints, labelled, row_totals
 from fairsql._model.bins import Ranges
-from fairsql._model.columns import Column
+from fairsql._model.columns import LARGEST_CUT, LARGEST_EXACT_INTEGER, Column
 from fairsql._model.errors import listing
 from fairsql._model.floats import as_float32
 from fairsql._model.notes import Note, warning
@@ -119,17 +119,25 @@ def special_codes_warning(counted: NumberCounts, bins: Ranges, row_weight: float
         suspects = {bucket for bucket in suspects if bin_of_bucket[bucket] in bins_of_others}
 
     edges = {float(edge) for bucket in suspects for edge in (low[bucket], high[bucket])}
-    codes = sorted(int(edge) for edge in edges if edge.is_integer())
+    codes = [_as_typed(edge) for edge in sorted(edges) if edge.is_integer()]
     if not codes:
         return None
     name = counted.column.name
-    special = [*(int(code) if code.is_integer() else code for code in bins.special), *codes]
     holds = "often holds" if rows[sorted(suspects)].sum() >= _FREQUENT_SHARE * rows.sum() else "holds"
+    if max(map(abs, codes)) < LARGEST_CUT:
+        advice = f"Give each code a bin of its own with special={ {name: [*map(_as_typed, bins.special), *codes]} }."
+    else:
+        advice = "Turn it into NULL in a view."  # special= takes no number that large
     return warning(
         "codes",
         f"{name!r} {holds} {listing(codes)}, far from its other values. If that is a code, it is scored like a real "
-        f"number. Give each code a bin of its own with special={ {name: special} }.",
+        f"number. {advice}",
     )
+
+
+def _as_typed(number: float) -> float:
+    """Return a number as a user would type it: -9 for -9.0, but 1e+300 rather than its 301 digits."""
+    return int(number) if number.is_integer() and abs(number) < LARGEST_EXACT_INTEGER else number
 
 
 def _far_from_the_rest(low: Floats, high: Floats) -> Iterator[int]:

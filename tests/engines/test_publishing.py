@@ -124,7 +124,7 @@ def test_outputs_in_another_schema(db, people_model):
         db.execute("DROP SCHEMA published CASCADE")
 
 
-@may_warn("look alike", "rows have no label", "that no labelled row has")
+@may_warn("look alike", "rows have no label", "a value that no labelled")
 def test_awkward_names_and_values_survive_publishing(warehouse):
     warehouse.load("t", tables.awkward(300))
     model = fairsql.fit(warehouse.con, "t", **tables.ROLES, features=["end", 'x"y', "50% `off`"])

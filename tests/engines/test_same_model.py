@@ -40,7 +40,14 @@ def same_model(connections, make):
     return found
 
 
-@may_warn("cv2nb leaves a gap", "look alike", "holds dates", "rows have no label", "that no labelled row has")
+@may_warn(
+    "cv2nb leaves a gap",
+    "look alike",
+    "holds dates",
+    "rows have no label",
+    "that no labelled row has",
+    "far from its other values",
+)
 @pytest.mark.parametrize(
     ("remote", "name", "method"),
     [
@@ -86,7 +93,7 @@ def test_options_give_the_same_model_and_decisions(both, duck, remote, options):
     assert any(row["fair_margin"] == 0 for row in found)
 
 
-@may_warn("look alike", "holds dates", "rows have no label", "that no labelled row has")
+@may_warn("look alike", "holds dates", "rows have no label", "that no labelled row has", "far from its other values")
 def test_awkward_rows_get_the_same_decisions_and_reasons(both, duck, remote):
     table = tables.awkward()
     both(table)

@@ -96,6 +96,11 @@ def test_codes_however_rare(fit_with, expression, options, codes):
         fit_with(expression, **options)
 
 
+def test_a_code_too_large_for_special_gets_other_advice(fit_with):
+    with warns(r"holds 1e\+300, far from .* NULL in a view"):
+        fit_with("if(id < 5, 1e300, income)")
+
+
 def test_a_lone_outlier_is_no_code_and_neither_is_one_with_a_bin_of_its_own(fit_with):
     assert "z" in fit_with("if(id = 0, 1234567, income)").features
     assert "z" in fit_with("if(id < 15, 99999999, income)", bins={"z": [30, 1e6]}).features
