@@ -1,21 +1,26 @@
 """Audit a column of decisions, or of scores, that any system made."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from fairsql._audit.favorable import favorable_decisions, favorable_labels
+from fairsql._audit.funnel import Funnel, Passage, StageColumns
 from fairsql._audit.notes import tie_warnings
 from fairsql._audit.options import AuditOptions
 from fairsql._audit.outcomes import CountedDecisions, Outcomes
+from fairsql._audit.people import People, person_column, repeated_person_notes
 from fairsql._audit.pipeline import AuditColumns, privileged_in, weight_note
 from fairsql._audit.scores import MedianSplit, ScoreSummary, split_at_median
 from fairsql._counting.crosstab import weight_column
 from fairsql._model.arrays import UNKNOWN, YES
+from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.notes import Note, warning
 from fairsql._roles import vocabulary
+from fairsql._roles.bins_option import as_list
 from fairsql._scores.outside import lower_is_clearly_better
 from fairsql._tables.source import Source
 
@@ -25,12 +30,19 @@ _FEW_ABOVE_MEDIAN = 1 / 4  # of the rows with a score
 def audit(source: Source, options: AuditOptions) -> Outcomes:
     options.require_consistent()
     decision = None if options.decision is None else source.usable(options.decision, "decision=")
+    if decision:
+        _require_no_dates(decision, options)
     columns = AuditColumns.of(source, options.sensitive, options)
+    person = None if options.person is None else person_column(source, options.person, columns)
     label = None if options.target is None else source.usable(options.target, "target=")
     weight = weight_column(source, options.weight)
 
     split = None
-    if options.score is None:
+    stages = None
+    if options.stages is not None:
+        stages = StageColumns.of(columns.source, options.stages, decision)
+        counted = columns.count(stages.source, [*stages.columns, label], weight)
+    elif options.score is None:
         counted = columns.count(columns.source, [decision, label], weight)
     else:
         source.usable(options.score, "score=")  # it must be the table's own, and not a column added for the slices
@@ -38,20 +50,26 @@ def audit(source: Source, options: AuditOptions) -> Outcomes:
         split = split_at_median(columns.source, options.score, weight, negated=lower_is_better)
         counted = columns.count(split.source, [decision, label, split.side], weight)
 
-    notes = []
     labels = favorable_labels(counted, label, options.favorable) if label else None
-    if decision:
+    notes = []
+    if stages:
+        funnel = stages.funnel(counted)
+        counted = funnel.marked(counted)
+        notes += stages.notes(counted)
+        decisions = stages.whole.decisions(counted, labels)
+    elif decision:
         selected = favorable_decisions(counted, decision, options.selected, labels)
         notes += selected.notes("Selected")
+        funnel = Funnel.of_decision(selected)
+        decisions = CountedDecisions(counted, selected, labels, split.oriented if split else None)
     else:
         assert split
-        selected = split.better
+        decisions = CountedDecisions(counted, split.better, labels, split.oriented)
     if labels:
         notes += labels.notes("Favorable")
 
-    decisions = CountedDecisions(counted, selected, labels, split.oriented if split else None)
     # The median is nobody's decision, so it has no errors to count.
-    outcomes = columns.outcomes(decisions, with_errors=decision is not None)
+    outcomes = columns.outcomes(decisions, with_errors=bool(decision or stages))
     if split:
         scoring = split.summary(counted, outcomes.groups, outcomes.by, decides=decision is None)
         outcomes = replace(outcomes, scoring=scoring)
@@ -60,15 +78,43 @@ def audit(source: Source, options: AuditOptions) -> Outcomes:
             notes += _check_direction(outcomes, split, decisions)
     if weight:
         notes.append(weight_note(weight.name))
+
+    people = None
+    if person:
+        people = People(person, columns, funnel, decisions.counted, outcomes)
+        outcomes = people.outcomes(stages.whole if stages else Passage(None, 1))
+        notes += people.notes()
+    else:
+        notes += repeated_person_notes(source)
     notes.append(Note("basis", "Whether the deciding system was fitted on these rows is not known."))
 
-    audited = [column.name for column in (decision, split.score if split else None) if column]
-    return replace(
+    audited = " and ".join(column.name for column in (decision, split.score if split else None) if column)
+    outcomes = replace(
         outcomes,
         privileged=privileged_in(outcomes, options.privileged, counted.unit),
-        title=f"{' and '.join(audited)} in {source.name}",
+        title=f"{audited or 'the funnel'} in {source.name}",
+        query=source.full_name,
         notes=(*notes, *outcomes.notes),
     )
+    if not stages:
+        return outcomes
+
+    def outcomes_of(passage: Passage) -> Outcomes:
+        if people:
+            return people.outcomes(passage)
+        return columns.recounted(outcomes, passage.decisions(counted, labels))
+
+    return stages.with_steps(outcomes, outcomes_of)
+
+
+def _require_no_dates(decision: Column, options: AuditOptions) -> None:
+    """A date is no decision, unless the caller lists the very dates that are."""
+    listed = as_list(options.selected if options.stages is None else options.stages)
+    if decision.family == "time" and not all(re.match(r"\d{4}-", str(value)) for value in listed):
+        raise FairSQLError(
+            f"{decision.name!r} holds dates, not decisions. If a date means that a step was reached, drop decision= "
+            f"and name the steps' columns from first to last, as in stages=['applied', {decision.name!r}]."
+        )
 
 
 def _score_notes(scoring: ScoreSummary, split: MedianSplit, decisions: CountedDecisions) -> Iterator[Note]:

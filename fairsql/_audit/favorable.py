@@ -1,5 +1,6 @@
 """Work out which values of a decision or a label are the good ones for a person."""
 
+import csv
 import re
 from dataclasses import dataclass
 
@@ -148,6 +149,7 @@ def _divide_as_given(
     """A given value that never occurs may be a typing error, unless the column holds nothing but a plain "no"."""
     if not given:
         raise FairSQLError(f"{option}= is empty. List at least one value of {column.name!r}.")
+    given = [value for listed in given for value in _split_at_commas(listed, column, values)]
     indexes = [vocabulary.matching(value, column, values) for value in given]
     favorable = [values[index] for index in indexes if index is not None]
     absent = [value for value, index in zip(given, indexes, strict=True) if index is None]
@@ -158,3 +160,10 @@ def _divide_as_given(
     if not favorable and len(values) > 1:
         raise FairSQLError(message)
     return FavorableValues.among(column, values, favorable, warning("direction", message))
+
+
+def _split_at_commas(given: object, column: Column, values: list[Value]) -> list[object]:
+    """Return the values that a text such as "hired,offered" lists, unless it is itself one of the column's values."""
+    if not isinstance(given, str) or "," not in given or vocabulary.matching(given, column, values) is not None:
+        return [given]
+    return [value for line in csv.reader(given.splitlines(), skipinitialspace=True) for value in line]

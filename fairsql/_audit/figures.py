@@ -7,7 +7,15 @@ from fairsql._audit.comparison import GroupComparison
 from fairsql._audit.outcomes import Outcomes, Strata
 from fairsql._audit.ranking import Ranking
 from fairsql._audit.scores import ScoreSummary
-from fairsql._audit.statistics import ControlledTest, mantel_haenszel, p_value, standardized_difference
+from fairsql._audit.statistics import (
+    ALPHA,
+    FOUR_FIFTHS,
+    ControlledTest,
+    mantel_haenszel,
+    p_value,
+    standardized_difference,
+    z_score,
+)
 
 Figures = dict[str, list[float | None]]
 
@@ -29,19 +37,42 @@ def against_reference(comparison: GroupComparison) -> Figures:
     return {"p_value": p_values, "shortfall": shortfalls}
 
 
+def z_scores(comparison: GroupComparison) -> list[float | None]:
+    """Return each group's difference from the reference, in standard deviations."""
+    selected, decided = comparison.selection
+    table = np.column_stack([selected, decided - selected])
+    scores: list[float | None] = [None] * len(comparison.groups)
+    if comparison.reference is not None:
+        for group in comparison.tested:
+            scores[group] = z_score(table[[group, comparison.reference]])
+    return scores
+
+
+def flagged(ratios: list[float | None], p_values: list[float | None]) -> list[bool | None]:
+    """Return whether each group's ratio is under 0.8 and its difference significant, or None without a ratio."""
+    # Rounded, because 0.08 / 0.1 is a hair under 0.8 in floating point.
+    return [
+        None if ratio is None else round(ratio, 12) < FOUR_FIFTHS and p is not None and p < ALPHA
+        for ratio, p in zip(ratios, p_values, strict=True)
+    ]
+
+
 def controlled(comparison: GroupComparison, strata: Strata) -> Figures:
-    """Return each group's odds ratio and p-value against the reference, within the strata."""
+    """Return each group's odds ratio, p-value and shortfall against the reference, within the strata."""
     tests = [ControlledTest()] * len(comparison.groups)
     if comparison.reference is not None:
         reference = strata.cells.by_stratum(comparison.reference)
         for group in comparison.tested:
-            tests[group] = mantel_haenszel(strata.cells.by_stratum(group), reference, comparison.bonferroni_factor)
+            pairs = strata.pairs and (strata.pairs.of_group(group), strata.pairs.of_group(comparison.reference))
+            in_strata = strata.cells.by_stratum(group)
+            tests[group] = mantel_haenszel(in_strata, reference, comparison.bonferroni_factor, pairs)
     return {
         "odds_ratio": [test.odds_ratio for test in tests],
         "odds_ratio_low": [test.interval[0] if test.interval else None for test in tests],
         "odds_ratio_high": [test.interval[1] if test.interval else None for test in tests],
         "controlled_p_value": [test.p_value for test in tests],
         "controlled_rows": [test.rows for test in tests],
+        "controlled_shortfall": [test.shortfall for test in tests],
     }
 
 

@@ -27,14 +27,14 @@ def audit_notes(outcomes: Outcomes, marginals: Sequence[Outcomes], slices: Seque
     tables = [*marginals, outcomes]
     notes = [*outcomes.notes, *label_notes(outcomes.groups, outcomes.counts)]
     for table in tables:
-        notes += group_notes(table.comparison, table.scope)
+        notes += group_notes(table.comparison, table.scope, table.noun)
         notes += tie_warnings(table)
     notes += _slice_notes(outcomes, slices)
     notes += _test_notes(outcomes, tables, slices)
     return list(dict.fromkeys(notes))
 
 
-def group_notes(comparison: GroupComparison, scope: Scope) -> Iterator[Note]:
+def group_notes(comparison: GroupComparison, scope: Scope, noun: str = "rows") -> Iterator[Note]:
     """Say which groups the gaps and ratios leave out, and which is the reference if one was named."""
     groups = comparison.groups
     columns = " / ".join(groups.names)
@@ -44,14 +44,14 @@ def group_notes(comparison: GroupComparison, scope: Scope) -> Iterator[Note]:
 
     explanations = {
         UNKNOWN_VALUE: "whose group is unknown",
-        SMALL: f"each under {100 * (scope.min_share or 0):g}% of the rows",
+        SMALL: f"each under {100 * (scope.min_share or 0):g}% of the {noun}",
     }
     for reason, explanation in explanations.items():
         if set_aside := [group for group, why in enumerate(comparison.set_aside) if why == reason]:
             rows = comparison.counts[set_aside].sum()
             names = _names(groups, set_aside)
             yield Note(
-                "set_aside", f"Gaps and ratios by {columns} leave out {names} ({rows:,.0f} rows, {explanation})."
+                "set_aside", f"Gaps and ratios by {columns} leave out {names} ({rows:,.0f} {noun}, {explanation})."
             )
 
     if not comparison.named:
@@ -172,9 +172,11 @@ def _test_notes(outcomes: Outcomes, tables: Sequence[Outcomes], slices: Sequence
             "The p-values are corrected for the reference having been picked as the highest of several rates. "
             "Against a named reference they need no correction.",
         )
-    tests = sum(len(table.comparison.tested) for table in (*tables, *slices))
+    stages = [table.stage(step) for table in tables for step in table.stages]
+    tests = sum(len(table.comparison.tested) for table in (*tables, *slices, *stages))
     if tests >= _MANY_TESTS:
         where = " of groups and slices" if slices else ""
+        where += ", at all steps together" if stages else ""
         yield Note(
             "chance",
             f"Of these {tests:,} comparisons{where}, up to about {ALPHA * tests:,.1f} would have a p-value under "
@@ -183,8 +185,8 @@ def _test_notes(outcomes: Outcomes, tables: Sequence[Outcomes], slices: Sequence
     if outcomes.strata:
         yield Note(
             "control",
-            f"The odds ratio and its p-value compare each group with the reference within each "
-            f"{' and '.join(outcomes.strata.names)}, where both occur. All other figures, and the gates, do not.",
+            f"The odds ratio, its p-value and the controlled shortfall compare each group with the reference within "
+            f"each {' and '.join(outcomes.strata.names)}, where both occur. All other figures, and the gates, do not.",
         )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fairsql._model import options as declare
 from fairsql._model.columns import Value, key_of
 from fairsql._model.errors import FairSQLError, listing, suggestion
-from fairsql._model.notes import Note
+from fairsql._model.notes import Note, warning
 from fairsql._model.options import Names
 from fairsql._model.roles import Groups
 from fairsql._roles import vocabulary
@@ -15,6 +15,13 @@ from fairsql._roles.groups import Scope
 from fairsql._roles.inference import RoleOptions, shown
 
 PERIODS = ("day", "week", "month", "quarter", "year")
+_CLASHES = (
+    ("person", "weight", "a person counts once"),
+    ("person", "target", "a person's rows may have different labels"),
+    ("person", "score", "a person's rows may have different scores"),
+    ("stages", "selected", "reaching the next step is what counts as selected"),
+    ("stages", "score", "a score is judged at one step. Audit it by itself"),
+)
 
 
 def _check_period(name: str, value: object) -> None:
@@ -80,10 +87,23 @@ class AuditOptions(RoleOptions, GroupOptions):
     higher_is_better: bool | None = declare.option(
         None, "yes|no", "Whether a higher score is good for a person.", _check_direction, form="yes or no"
     )
+    person: str | None = declare.column(
+        "The column that identifies a person. Each then counts once, as selected if any of their rows is."
+    )
+    stages: object = declare.option(
+        None,
+        "STEPS",
+        "The steps of a funnel, in order, each of which is audited too. They are the values of decision=, which holds "
+        "the furthest step reached; without it, they are columns of dates or of yes and no.",
+        form="names",
+    )
 
     def require_consistent(self) -> None:
-        if self.decision is None and self.score is None:
-            raise FairSQLError("An audit needs decision= or score=, or both.")
+        for option, other, reason in _CLASHES:
+            if getattr(self, option) is not None and getattr(self, other) is not None:
+                raise FairSQLError(f"{option}= cannot be combined with {other}=, since {reason}.")
+        if self.decision is None and self.score is None and self.stages is None:
+            raise FairSQLError("An audit needs decision= or score=, or both; or else stages=.")
         if self.target is None and self.favorable is not None:
             raise FairSQLError(
                 "favorable= says which label is favorable, so it needs target=. For decisions, use selected=."
@@ -95,7 +115,7 @@ class AuditOptions(RoleOptions, GroupOptions):
 
 
 def scope_of(groups: Groups, options: GroupOptions) -> tuple[Scope, list[Note]]:
-    """Match `unknown=` and `reference=` with the table's values. A note names any unknown value that never occurs."""
+    """Match `unknown=` and `reference=` with the table's values. Warn of an unknown value that never occurs."""
     unknown: dict[str, frozenset[Value]] = {}
     notes = []
     if options.unknown is not None:
@@ -105,8 +125,15 @@ def scope_of(groups: Groups, options: GroupOptions) -> tuple[Scope, list[Note]]:
             keys = [_matching_key(groups, position, value) for value in listed]
             unknown[groups.names[position]] = frozenset([None, *keys])
         if absent := [value for value in listed if all(_matching_key(groups, p, value) is None for p in positions)]:
-            notes.append(Note("unknown", f"No group is {listing(absent)}, which unknown= lists."))
+            notes.append(warning("unknown", _never_occurs(groups, absent)))
     return Scope(unknown, options.min_share, _reference_keys(groups, options.reference, unknown)), notes
+
+
+def _never_occurs(groups: Groups, absent: list[object]) -> str:
+    values = [
+        column.show(value) for member in groups.members for column, value in zip(groups.columns, member, strict=True)
+    ]
+    return f"No group is {listing(absent)}, which unknown= lists.{suggestion(str(absent[0]), values)}"
 
 
 def _matching_key(groups: Groups, position: int, given: object) -> Value:

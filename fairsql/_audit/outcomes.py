@@ -1,11 +1,13 @@
 """Decisions counted against labels. Every figure of an audit is computed from these counts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from fairsql._audit import metrics
+from fairsql._audit.clusters import StratumPairs
 from fairsql._audit.comparison import GroupComparison
 from fairsql._audit.favorable import FavorableValues
 from fairsql._audit.ranking import Population, Ranking, Rankings, population_of
@@ -13,7 +15,7 @@ from fairsql._audit.scores import ScoreSummary
 from fairsql._audit.slices import Slices, slice_axis
 from fairsql._audit.sums import SparseSums, sum_by_index
 from fairsql._counting.crosstab import Crosstab
-from fairsql._model.arrays import UNKNOWN, Floats, Ints
+from fairsql._model.arrays import NO, UNKNOWN, YES, Floats, Ints
 from fairsql._model.columns import Column, key_order
 from fairsql._model.notes import Note
 from fairsql._model.roles import Groups
@@ -46,6 +48,29 @@ class Strata:
 
     names: tuple[str, ...]  # of those columns
     cells: SparseSums  # of the selected rows, and of the refused ones
+    pairs: StratumPairs | None = None  # if people are counted
+    in_slices: "Strata | None" = None  # if people are counted, since the slices then do not add up to the whole
+
+    @staticmethod
+    def of(decisions: CountedDecisions, groups: Groups, slices: Slices | None, strata: Groups) -> "Strata":
+        counted = decisions.counted
+        slice_index, _ = slice_axis(counted, slices)
+        rows = counted.weights / counted.unit
+        selected = rows * (decisions.decision_by_entry == YES)
+        refused = rows * (decisions.decision_by_entry == NO)
+        sums = np.column_stack([selected, refused])
+        return Strata(
+            strata.names, SparseSums(slice_index, counted.group_indexes(strata), counted.group_indexes(groups), sums)
+        )
+
+    def within(self, slice_index: int) -> "Strata":
+        sliced = self.in_slices or self
+        return Strata(self.names, sliced.cells.within(slice_index), sliced.pairs and sliced.pairs.within(slice_index))
+
+    def regrouped(self, new_group: Ints) -> "Strata":
+        pairs = self.pairs and self.pairs.regrouped(new_group)
+        in_slices = self.in_slices and self.in_slices.regrouped(new_group)
+        return Strata(self.names, self.cells.regrouped(new_group), pairs, in_slices)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +87,12 @@ class Outcomes:
     scope: Scope = field(default_factory=Scope)
     scoring: ScoreSummary | None = None
     strata: Strata | None = None
+    query: str = ""  # the user's own query or condition in full, if the title shortens it
+    person: str | None = None  # the column by which people are counted, in place of rows
+    first_step: object = None  # of a funnel
+    stages: Mapping[object, "Outcomes"] = field(
+        default_factory=dict
+    )  # of its later steps, with these groups and slices
     model: str | None = None  # the id of the model that made the decisions, if one model of fairsql did
 
     @staticmethod
@@ -82,6 +113,11 @@ class Outcomes:
         if self.scoring and self.scoring.decides and self.scoring.has_ties:
             with_ties = self.scoring.as_counts(metrics.rows_by_group(self.counts), ties_selected=True)
         return GroupComparison(self.groups, self.counts, self.scope, with_ties)
+
+    @property
+    def noun(self) -> str:
+        """The word for what is counted."""
+        return "people" if self.person else "rows"
 
     @property
     def unknown_group_rows(self) -> float:
@@ -105,9 +141,16 @@ class Outcomes:
 
     def within(self, slice_index: int) -> "Outcomes":
         """Return the outcomes of one slice, without the groups that it lacks."""
+        return self._slice(slice_index)._without_absent_groups()
+
+    def stage(self, step: object) -> "Outcomes":
+        """Return the outcomes of one step of the funnel, without the groups that did not get that far."""
+        return self.stages[step]._without_absent_groups()
+
+    def _slice(self, slice_index: int) -> "Outcomes":
         assert self.by and self.sliced is not None
         labels = zip(self.by.names, self.by.labels(slice_index), strict=True)
-        outcomes = replace(
+        return replace(
             self,
             counts=self.sliced[slice_index],
             title=", ".join([self.title, *(f"{name} = {label}" for name, label in labels)]),
@@ -116,15 +159,18 @@ class Outcomes:
             sliced=None,
             population=population_of(self.by.keys, slice_index),
             scoring=self.scoring and replace(self.scoring, cells=self.scoring.cells.within(slice_index)),
-            strata=self.strata and replace(self.strata, cells=self.strata.cells.within(slice_index)),
+            strata=self.strata and self.strata.within(slice_index),
+            stages={step: stage._slice(slice_index) for step, stage in self.stages.items()},
         )
-        is_present = metrics.rows_by_group(outcomes.counts) > 0
-        if is_present.all():
-            return outcomes
+
+    def _without_absent_groups(self) -> "Outcomes":
+        is_present = metrics.rows_by_group(self.counts) > 0
+        if is_present.all() or not is_present.any():  # a step that nobody came to lists every group, with no rows
+            return self
         members = tuple(self.groups.members[group] for group in np.flatnonzero(is_present))
         # An absent group has no rows, so it does no harm to add it to a neighbour.
         new_group = np.maximum(is_present.cumsum() - 1, 0)
-        return outcomes._regrouped(Groups(self.groups.columns, members), new_group)
+        return self._regrouped(Groups(self.groups.columns, members), new_group)
 
     def _regrouped(self, groups: Groups, new_group: Ints) -> "Outcomes":
         """Return the outcomes with each group `g` added to `new_group[g]` of the new groups."""
@@ -138,5 +184,6 @@ class Outcomes:
             privileged=None,
             sliced=sliced,
             scoring=self.scoring and replace(self.scoring, cells=self.scoring.cells.regrouped(new_group)),
-            strata=self.strata and replace(self.strata, cells=self.strata.cells.regrouped(new_group)),
+            strata=self.strata and self.strata.regrouped(new_group),
+            stages={step: stage._regrouped(groups, new_group) for step, stage in self.stages.items()},
         )

@@ -16,11 +16,10 @@ from fairsql._audit.metrics import DECISION_AXIS
 from fairsql._audit.options import GroupOptions, scope_of
 from fairsql._audit.outcomes import CountedDecisions, Outcomes, Strata
 from fairsql._audit.score_counts import bucket_notes, rank_scores
-from fairsql._audit.slices import SliceColumns, Slices, columns_named, slice_axis
-from fairsql._audit.sums import SparseSums
+from fairsql._audit.slices import SliceColumns, Slices, columns_named
 from fairsql._counting.crosstab import MAX_COMBINATIONS, Crosstab, crosstab
 from fairsql._counting.spellings import lookalike_groups
-from fairsql._model.arrays import NO, UNKNOWN, YES
+from fairsql._model.arrays import UNKNOWN
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.notes import Note
@@ -97,17 +96,20 @@ class AuditColumns:
             notes=(*scope_notes, *self.by.notes, *lookalike_groups(groups), *bucket_notes(rankings)),
         )
 
+    def recounted(self, outcomes: Outcomes, decisions: CountedDecisions) -> Outcomes:
+        """Return the outcomes of other decisions on some of the same rows, with the same groups, slices and scope."""
+        groups = outcomes.groups
+        other = Outcomes.of(
+            decisions.counted, groups, decisions.decision_by_entry, decisions.label_by_entry, outcomes.by
+        )
+        return replace(
+            outcomes, counts=other.counts, sliced=other.sliced, strata=self._strata(decisions, groups, outcomes.by)
+        )
+
     def _strata(self, decisions: CountedDecisions, groups: Groups, slices: Slices | None) -> Strata | None:
         if not self.control:
             return None
-        counted = decisions.counted
-        slice_index, _ = slice_axis(counted, slices)
-        stratum = counted.group_indexes(counted.groups(self.control, MAX_COMBINATIONS))
-        rows = counted.weights / counted.unit
-        selected = rows * (decisions.decision_by_entry == YES)
-        refused = rows * (decisions.decision_by_entry == NO)
-        cells = SparseSums(slice_index, stratum, counted.group_indexes(groups), np.column_stack([selected, refused]))
-        return Strata(tuple(column.name for column in self.control), cells)
+        return Strata.of(decisions, groups, slices, decisions.counted.groups(self.control, MAX_COMBINATIONS))
 
 
 def privileged_in(outcomes: Outcomes, given: object, unit: int) -> int | None:

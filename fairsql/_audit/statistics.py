@@ -11,6 +11,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from fairsql._audit.clusters import StratumPairs, added_variance
 from fairsql._audit.metrics import Shares
 from fairsql._model.arrays import Floats
 
@@ -135,6 +136,17 @@ def p_value(table: Floats) -> float:
     return _chi_square_tail(((table - expected) ** 2 / expected).sum())
 
 
+def z_score(table: Floats) -> float | None:
+    """Return the first group's rate less the second's, in standard deviations of that difference under equal rates.
+
+    `table` has each group's selected and refused. The square of the result is Pearson's statistic.
+    """
+    decided = table.sum(axis=1)
+    variance = table.sum(axis=0).prod() / (decided.sum() * decided.prod())
+    rates = table[:, 0] / decided
+    return float((rates[0] - rates[1]) / math.sqrt(variance)) if variance else None
+
+
 def _chi_square_tail(statistic: float) -> float:
     """Return the chance of a larger statistic, at one degree of freedom."""
     return math.erfc(math.sqrt(statistic / 2))
@@ -148,13 +160,16 @@ class ControlledTest:
     interval: Interval | None = None  # None also where the odds ratio is 0
     p_value: float | None = None
     rows: float | None = None  # the group's rows in strata that the reference is in too
+    shortfall: float | None = None  # the selections expected at the two groups' joint rate in each, less those made
 
 
-def mantel_haenszel(group: Floats, reference: Floats, comparisons: float = 1.0) -> ControlledTest:
+def mantel_haenszel(
+    group: Floats, reference: Floats, comparisons: float = 1.0, pairs: tuple[StratumPairs, StratumPairs] | None = None
+) -> ControlledTest:
     """Compare a group with the reference, given the selected and the refused of each in every stratum.
 
     The interval is that of Robins, Breslow and Greenland (1986), and the letters are the textbook's: a stratum's table
-    is a, b for the group and c, d for the reference.
+    is a, b for the group and c, d for the reference. With the two groups' `pairs`, both variances are clustered.
     """
     in_both = group.any(axis=1) & reference.any(axis=1)
     a, b = group[in_both].T
@@ -168,6 +183,8 @@ def mantel_haenszel(group: Floats, reference: Floats, comparisons: float = 1.0) 
     variance = (margins[testable] / (n * n * (n - 1))[testable]).sum()
     chance = None
     if variance:
+        if pairs:
+            variance += added_variance(group, reference, pairs, 1.0)
         statistic = (r - s)[testable].sum() ** 2 / variance
         chance = min(comparisons * _chi_square_tail(statistic), 1.0)
 
@@ -177,9 +194,12 @@ def mantel_haenszel(group: Floats, reference: Floats, comparisons: float = 1.0) 
         p = (a + d) / n
         q = (b + c) / n
         log_variance = (p @ r / r.sum() ** 2 + (p @ s + q @ r) / (r.sum() * s.sum()) + q @ s / s.sum() ** 2) / 2
+        if pairs:
+            log_variance += added_variance(group, reference, pairs, odds_ratio) / r.sum() ** 2
         factor = math.exp(min(critical_z(comparisons) * math.sqrt(log_variance), _LARGEST_EXPONENT))
         interval = (odds_ratio / factor, odds_ratio * factor)
-    return ControlledTest(odds_ratio, interval, chance, float((a + b).sum()))
+    shortfall = float((s - r).sum()) if in_both.any() else None
+    return ControlledTest(odds_ratio, interval, chance, float((a + b).sum()), shortfall)
 
 
 def standardized_difference(group: Floats, reference: Floats) -> float | None:

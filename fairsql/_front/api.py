@@ -247,6 +247,8 @@ def audit(
     min_share: float | None = None,
     bins: BinsArgument | None = None,
     control: Names | None = None,
+    person: str | None = None,
+    stages: Sequence[object] | None = None,
 ) -> Audit:
     """Measure the fairness of any system's decisions, its score or both, and return an `Audit`.
 

@@ -12,6 +12,7 @@ _SEX_NAMES = {"sex", "gender"}
 _PROTECTED_WORDS = {*_SEX_NAMES, "race", "ethnicity", "ethnic", "religion"}
 _IDENTIFIER_WORDS = {"id", "key", "pk", "uuid", "ssn", "rowid", "rownum"}
 _KEY_WORDS = {*_IDENTIFIER_WORDS, "index", "number", "no", "nr"}
+_PERSON_WORDS = {"candidate", "applicant", "person", "employee", "worker", "individual"}
 _GROUP_WORD = re.compile(
     r"(non)?((fe)?males?|(wo)?m[ae]n|binary|black|white|caucasian|african|hispanic|latin[aox]|asian|pacific|islander"
     r"|indian|indigenous|hawaiian|minority|muslim|christian|catholic|jewish|hindu|sikh|buddhist)"
@@ -68,6 +69,12 @@ def names_identifier(name: str) -> bool:
     """Whether the name surely means an identifier, as `loan_id` does, even if its values repeat."""
     words = _words(name)
     return bool(words) and (words[-1] in _IDENTIFIER_WORDS or words[0] == "id")
+
+
+def names_person(name: str) -> bool:
+    """Whether the name is that of a person's key, as `candidate_id` and `Applicant Email` are."""
+    words = _words(name)
+    return len(words) == 2 and words[0] in _PERSON_WORDS and words[1] in (*_KEY_WORDS, "email")
 
 
 def names_group(name: str) -> bool:

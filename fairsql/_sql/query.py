@@ -45,6 +45,11 @@ def query_name(sql: str) -> str:
     return "(query)" if _MAY_HOLD_A_LOGIN.search(sql) else f"({textwrap.shorten(_body(sql), 120, placeholder=' ...')})"
 
 
+def query_text(sql: str) -> str:
+    """The query in full, for a report. Like `query_name`, it omits text that may hold a password."""
+    return "(a query, not shown as it may hold a password)" if _MAY_HOLD_A_LOGIN.search(sql) else _body(sql)
+
+
 def query_relation(query: Query) -> exp.Table:
     """The query as an item of a FROM clause. A dbt `ref` or `source` expands to a name, so it gets no parentheses."""
     text = _body(query.sql)

@@ -17,12 +17,13 @@ from fairsql._model.bins import Bins, Categories
 from fairsql._model.columns import Column, key_of
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
-from fairsql._sql.query import Query, filtered, query_name, query_relation
+from fairsql._sql.query import Query, filtered, query_name, query_relation, query_text
 from fairsql._sql.syntax import Expr
 from fairsql._sql.tables import Table, is_file
 from fairsql._sql.values import Values
 from fairsql._tables import frames
-from fairsql._tables.csv.options import Expected
+from fairsql._tables.conditions import condition_problem
+from fairsql._tables.csv.options import Expected, FileOptions
 from fairsql._tables.files import describe_files
 from fairsql._tables.importing import remembered_habits
 
@@ -45,8 +46,16 @@ class Filtered:
     condition: str
 
 
+@dataclass(frozen=True)
+class WorkbookSheet:
+    """One sheet of a workbook."""
+
+    path: str
+    sheet: str
+
+
 PathArgument = str | os.PathLike[str]
-TableArgument = PathArgument | Query | Frame | Filtered
+TableArgument = PathArgument | Query | Frame | Filtered | WorkbookSheet
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,7 @@ class Source(Table):
 
     reader: Reader = field(kw_only=True)
     categoricals: Mapping[str, frames.Categorical] = field(default_factory=dict, kw_only=True)  # of a frame, by name
+    full_name: str = field(default="", kw_only=True)  # with the user's SQL in full, if `name` shortens it
 
     @property
     def values(self) -> Values:
@@ -129,9 +139,14 @@ def open_to_learn(con: object, table: object, columns_needed: int | None) -> Ite
 def _open(reader: Reader, table: object, expected: Expected) -> Source:
     if isinstance(table, Filtered):
         return _filter(_open(reader, table.table, expected), table.condition)
+    if isinstance(table, WorkbookSheet):
+        if not isinstance(reader, DuckDBReader):
+            raise FairSQLError("sheet= picks a sheet of a workbook, and only DuckDB reads files.")
+        reader, described = describe_files(reader, table.path, expected, FileOptions(sheet=table.sheet))
+        return Source(**vars(replace(described, name=f"{described.name}, sheet {table.sheet}")), reader=reader)
     if isinstance(table, Query):
         described = reader.describe_query(query_name(table.sql), query_relation(table))
-        return Source(**vars(replace(described, origin="query")), reader=reader)
+        return Source(**vars(replace(described, origin="query")), reader=reader, full_name=query_text(table.sql))
     if kind := frames.frame_kind(table):
         numbers = {column.name.lower() for column in expected.columns if column.family == "number"}
         reader, described, categoricals = frames.open_frame(reader, table, kind, numbers)
@@ -153,10 +168,14 @@ def _filter(source: Source, condition: str) -> Source:
             raise FairSQLError(doubt)  # as text, its numbers or dates would compare in the wrong order
     name = f"{source.name} where {query_name(condition)}"
     relation = filtered(source.relation, condition)
-    source.reader.describe_query(name, relation)  # raises if the condition is no valid SQL
+    try:
+        source.reader.describe_query(name, relation)
+    except FairSQLError as error:
+        raise FairSQLError(condition_problem(condition, source, str(error))) from error
+    full_name = f"{source.full_name or source.name} where {query_text(condition)}"
     origin = "query" if source.origin == "name" else source.origin
     from_files = source.from_files and filtered(source.from_files, condition)
-    return replace(source, name=name, relation=relation, origin=origin, from_files=from_files)
+    return replace(source, name=name, full_name=full_name, relation=relation, origin=origin, from_files=from_files)
 
 
 def _empty_columns(source: Source, expected: Sequence[Column]) -> dict[str, Column]:

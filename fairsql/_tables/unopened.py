@@ -6,7 +6,7 @@ from fairsql._model.errors import FairSQLError
 from fairsql._sql.dialects import Dialect
 from fairsql._sql.query import Query, filtered, query_name, query_relation
 from fairsql._sql.tables import Table, is_file, is_text_file, is_workbook, named_table, parquet_files
-from fairsql._tables.source import Filtered, table_text
+from fairsql._tables.source import Filtered, WorkbookSheet, table_text
 
 
 def unopened(table: object, dialect: Dialect) -> Table:
@@ -16,7 +16,7 @@ def unopened(table: object, dialect: Dialect) -> Table:
         return replace(whole, relation=filtered(whole.relation, table.condition))
     if isinstance(table, Query):
         return Table(query_name(table.sql), query_relation(table), (), origin="query")
-    name = table_text(table)
+    name = table.path if isinstance(table, WorkbookSheet) else table_text(table)
     if not is_file(name):
         return Table(name, named_table(name), ())
     if dialect.name != "duckdb" or is_text_file(name) or is_workbook(name):

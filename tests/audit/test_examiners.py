@@ -161,7 +161,8 @@ def test_a_models_ranking_and_bands(con, fit, name):
 def test_groups_that_are_set_aside_keep_their_rates(con):
     cells = {"a": (500, 500), "b": (450, 550), "tiny": (0, 20), "Unknown": (100, 0), None: (0, 80)}
     decided(con, *((g, d, n) for g, counts in cells.items() for d, n in zip((True, False), counts, strict=True)))
-    audit = fairsql.audit(con, "t", decision="d", sensitive="g", unknown=["unknown", "Declined"], min_share=0.02)
+    with pytest.warns(fairsql.FairSQLWarning, match="No group is 'Declined'"):
+        audit = fairsql.audit(con, "t", decision="d", sensitive="g", unknown=["unknown", "Declined"], min_share=0.02)
     assert (audit.rows, audit.parity_gap, audit.impact_ratio) == pytest.approx((2200, 0.05, 0.9))
     assert audit.selection_rate == 1050 / 2200
     assert audit.groups["set_aside"].to_pylist() == [None, None, "small", "unknown", "unknown"]

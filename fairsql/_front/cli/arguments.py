@@ -16,7 +16,8 @@ from fairsql._front.registry import Registry
 from fairsql._model import options as declare
 from fairsql._model.errors import FairSQLError
 from fairsql._sql.query import Query
-from fairsql._tables.source import Filtered, TableArgument
+from fairsql._sql.tables import is_workbook
+from fairsql._tables.source import Filtered, TableArgument, WorkbookSheet
 
 Table = Annotated[str, typer.Argument(metavar="TABLE", help="A CSV or Parquet file, a glob, or with --db a table.")]
 ModelName = Annotated[
@@ -45,6 +46,7 @@ def load_model(con: Any, model: str, db: str | None) -> Model:
 class TableFlags(declare.Options):
     query: bool = declare.switch("TABLE is a SELECT of your own.")
     where: str | None = declare.option(None, "CONDITION", "Read only the rows that meet this SQL condition.")
+    sheet: str | None = declare.option(None, "NAME", "The sheet to read, if TABLE is a workbook that has several.")
 
 
 def table_argument(table: str, db: str | None, options: dict[str, Any], *, opened: bool = True) -> TableArgument:
@@ -52,7 +54,9 @@ def table_argument(table: str, db: str | None, options: dict[str, Any], *, opene
 
     Without a database any name is a file's, unless the table is only named in a query and never `opened`.
     """
-    flags = TableFlags(query=options.pop("query", False), where=options.pop("where", None))
+    flags = TableFlags(
+        query=options.pop("query", False), where=options.pop("where", None), sheet=options.pop("sheet", None)
+    )
     rows: TableArgument = table
     if flags.query:
         rows = Query(table)
@@ -60,6 +64,10 @@ def table_argument(table: str, db: str | None, options: dict[str, Any], *, opene
         if looks_like_query(table) and not os.path.exists(table):  # noqa: PTH110
             raise FairSQLError(f"There is no file {table!r}. If it is a query, add --query.")
         rows = Path(table)
+    if flags.sheet is not None:
+        if flags.query or not is_workbook(table):
+            raise FairSQLError("--sheet picks a sheet of a workbook, and TABLE is none. Drop --sheet.")
+        rows = WorkbookSheet(table, flags.sheet)
     if flags.where is None:
         return rows
     if not flags.where.strip():

@@ -73,20 +73,23 @@ def _require_decisions(options: dict[str, Any], *, has_model: bool) -> None:
     """The decisions come either from a model or from columns that the flags name, and never from both."""
     if has_model and (extra := sorted(options.keys() - {"sensitive", *GroupOptions.declared()})):
         raise FairSQLError(f"A model knows its own decisions and labels. Drop {flag_of(extra[0])}, or drop the MODEL.")
-    if not has_model and not ("sensitive" in options and options.keys() & {"decision", "score"}):
+    if not has_model and not ("sensitive" in options and options.keys() & {"decision", "score", "stages"}):
         raise FairSQLError(
-            "audit needs a MODEL before the TABLE, or else --decision and --sensitive; --score may replace --decision."
+            "audit needs a MODEL before the TABLE, or else --decision and --sensitive; --score or --stages may replace "
+            "--decision."
         )
 
 
 def _gate_failures(whole: Audit, gates: AuditGates) -> Iterator[str]:
-    """A sentence for each limit that the whole table, or one of its slices, does not meet."""
+    """A sentence for each limit that the whole table, one of its slices or a step of its funnel does not meet."""
     if not gates.limits:
         return
     between_groups = {name: limit for name, limit in gates.limits.items() if name in ("max_gap", "min_impact_ratio")}
     audits = [("", whole)]
     if slices := whole._outcomes.by:
         audits += [(f" where {slices.where(i)}", sliced) for i, sliced in enumerate(whole.by.values())]
+    for where, result in audits.copy():
+        audits += [(f" at the step {step!r}{where}", stage) for step, stage in result.stages.items() if stage.rows]
     for where, result in audits:
         yield from failures(result._outcomes, gates.limits, gates.gate, where=where, exact=())
         # With groups set aside or a named reference, the combinations can hide a gap in one column alone.

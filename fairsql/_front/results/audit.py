@@ -51,7 +51,7 @@ class Audit(Displayed):
 
     @property
     def rows(self) -> float:
-        """The number of rows, or with `weight=` the sum of their weights.
+        """The number of rows. With `weight=` it is the sum of their weights, and with `person=` the number of people.
 
         >>> audit.rows
         48842
@@ -252,6 +252,19 @@ class Audit(Displayed):
             return MappingProxyType({})
         return MappingProxyType({slices.key(i): type(self)(self._outcomes.within(i)) for i in range(len(slices))})
 
+    @cached_property
+    def stages(self) -> Mapping[Any, Self]:
+        """A mapping of each step of `stages=` but the first to the audit of those who reached the step before.
+
+        It is empty if `stages=` was not given.
+
+        >>> steps = "SELECT sex, true AS applied, hours_per_week >= 40 AS screened, age > 50 AS hired FROM adult"
+        >>> funnel = fairsql.audit(con, fairsql.Query(steps), sensitive="sex", stages=["applied", "screened", "hired"])
+        >>> list(funnel.stages)
+        ['screened', 'hired']
+        """
+        return MappingProxyType({step: type(self)(self._outcomes.stage(step)) for step in self._outcomes.stages})
+
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences on what was counted, what was left out, and why a figure is `None`.
@@ -372,7 +385,12 @@ def _group_figures(outcomes: Outcomes) -> dict[str, pa.Array]:
         statistics |= figures.scored(outcomes, outcomes.scoring)
     if outcomes.strata:
         statistics |= figures.controlled(comparison, outcomes.strata)
-    return columns | {name: tables.floats(values) for name, values in statistics.items()}
+    columns |= {name: tables.floats(values) for name, values in statistics.items()}
+    columns["z_score"] = tables.floats(figures.z_scores(comparison))
+    columns["flagged"] = pa.array(figures.flagged(comparison.ratios, statistics["p_value"]), pa.bool_())
+    if outcomes.strata:  # it is newer than the other controlled figures, and so goes last
+        columns["controlled_shortfall"] = columns.pop("controlled_shortfall")
+    return columns
 
 
 def _bands_table(outcomes: Outcomes) -> pa.Table | None:

@@ -55,9 +55,11 @@ def groups_left_out(audit: Audit, max_names: int = _MAX_NAMES_LEFT_OUT) -> str:
     """The names of the groups that the gap and the ratio leave out, or their number if there are many."""
     comparison = audit._comparison
     reasons = comparison.left_out
+    if not audit.rows:  # as at a step of a funnel that nobody came to
+        return ""
     if len(reasons) > max_names:
         share = comparison.counts[list(reasons)].sum() / comparison.counts.sum()
-        return f"{len(reasons):,} groups, {share:.1%} of rows"
+        return f"{len(reasons):,} groups, {share:.1%} of {audit._outcomes.noun}"
     return ", ".join(f"{comparison.groups.show(group)} ({reason})" for group, reason in reasons.items())
 
 
