@@ -28,6 +28,7 @@ from fairsql._jobs import publish, storage
 from fairsql._jobs.diff import count_changes, reading_both
 from fairsql._jobs.methods import FitOptions, require_known
 from fairsql._jobs.recalibrate import recalibrate
+from fairsql._jobs.refit_options import options_of
 from fairsql._jobs.review import review
 from fairsql._model.columns import Native
 from fairsql._model.errors import FairSQLError
@@ -81,9 +82,9 @@ class Model(Displayed):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Model):
             return NotImplemented
-        # The same rows give an equal model under any table name, and from any file.
+        # The same rows give an equal model under any table name, from any file, and however its options are spelled.
         return self._fitted == msgspec.structs.replace(
-            other._fitted, source=self._fitted.source, habits=self._fitted.habits
+            other._fitted, source=self._fitted.source, habits=self._fitted.habits, options=self._fitted.options
         )
 
     def __hash__(self) -> int:
@@ -151,6 +152,20 @@ class Model(Displayed):
         ('age', 'education', 'occupation')
         """
         return tuple(bins.column.name for bins in self._fitted.rule.features)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options that it was fitted with, and the roles that were inferred. Pass them to `fit` to refit it.
+
+        A calibrated or recalibrated model gives those of its first call. A model from an earlier release gives what it
+        stored, with a warning that says what it lacks.
+
+        >>> fairsql.fit(con, "adult", **model.options).id == model.id
+        True
+        """
+        options, notes = options_of(self._fitted)
+        warn(notes)
+        return options
 
     @cached_property
     def scorecard(self) -> pa.Table:

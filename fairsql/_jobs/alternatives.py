@@ -27,6 +27,7 @@ from fairsql._jobs.learning import LearnedRule, learn, showing_the_call
 from fairsql._jobs.methods import FitOptions, methods_using
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.recording import record_fit
+from fairsql._jobs.refit_options import without_feature
 from fairsql._model.arrays import Floats
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.fitted import Fitted
@@ -81,7 +82,8 @@ class _Recipe:
     def fit_on_all_rows(self, binned: BinnedRows, folded: FoldedTable) -> Fitted:
         features = folded.features.without(self.dropped_feature) if self.dropped_feature else folded.features
         learned = learn(self._kept_features(binned), folded.roles, self.options)
-        return record_fit(learned, features, folded.roles, self.options)
+        fitted = record_fit(learned, features, folded.roles, self.options)
+        return without_feature(fitted, self.dropped_feature) if self.dropped_feature else fitted
 
     def learn_in_fold(self, binned: BinnedRows, folded: FoldedTable) -> LearnedRule:
         options = places_as_rate(self.options, folded.features.whole.rows)

@@ -12,6 +12,7 @@ from fairsql._cutoffs.options import GoalOptions
 from fairsql._features.features import Features
 from fairsql._jobs.learning import LearnedRule
 from fairsql._jobs.methods import METHODS, FitOptions
+from fairsql._jobs.refit_options import with_options
 from fairsql._model.arrays import GROUP_AXIS, LABEL_AXIS, UNKNOWN, YES, Floats, labelled
 from fairsql._model.errors import listing
 from fairsql._model.fitted import Baseline, Fitted, GroupFit, Settings
@@ -68,7 +69,7 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
         places=options.places and int(options.places),
         weight=roles.weight.name if roles.weight else None,
     )
-    return Fitted(
+    fitted = Fitted(
         rule=learned.rule,
         settings=settings,
         target=roles.target,
@@ -83,6 +84,7 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
         inferred=roles.inferred,
         notes=(*roles.notes, *unlabelled_notes(rows, roles, options, takes_rate=takes_rate), *learned.notes),
     )
+    return with_options(fitted, options)
 
 
 def baseline_of(scores: Scores, cutoffs: Sequence[Cut], tally: Tally) -> Baseline:

@@ -8,6 +8,7 @@ from fairsql._model.floats import in_other_type
 from fairsql._model.notes import Note
 from fairsql._model.roles import Target
 from fairsql._model.rule import Rule
+from fairsql._model.stored_options import StoredOptions
 
 _FLOAT_ERROR = 2.0**-21  # relative; it covers rounding both ends of a span, and the number that is compared with it
 
@@ -115,6 +116,7 @@ class Fitted(Record, frozen=True):
     baseline: Baseline | None = None
     # A model of format version 1 or 2 lacks the following.
     no_evidence: tuple[NoEvidence, ...] = ()  # only for the columns that have such values
+    options: StoredOptions | None = None  # of the call that first made the model
 
     @property
     def rate(self) -> Fraction:

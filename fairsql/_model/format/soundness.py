@@ -10,6 +10,7 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.floats import Aliases
 from fairsql._model.roles import MAX_FEATURES, MAX_GROUPS, Groups
 from fairsql._model.rule import TIE_HASH_DIGITS, Card, Rule
+from fairsql._model.stored_options import is_readable
 
 _MOST_POINTS = 2**31 - 1  # engines add points as 32-bit integers
 _MOST_ROWS = 2**63 - 1
@@ -31,6 +32,7 @@ def _settings(fitted: Fitted) -> Checks:
     numerator, denominator = settings.rate
     yield 0 <= numerator <= denominator and denominator > 0, "the rate must be from 0 to 1"
     yield settings.tolerance is None or 0 <= settings.tolerance <= 1, "the tolerance must be from 0 to 1"
+    yield all(is_readable(value) for _, value in fitted.options or ()), "the options must be of known types"
     if fitted.target:
         yield from _values(fitted.target.column, fitted.target.bins.values)
     if fitted.privileged is not None:

@@ -46,6 +46,7 @@ class Model(v2.Model):
     settings: Settings
     spans: list[Span] | None = None  # type: ignore[assignment]
     no_evidence: list[NoEvidence] = []
+    options: list[tuple[str, Any]] | None = None
 
 
 def upgrade(model: dict[str, Any]) -> dict[str, Any]:
