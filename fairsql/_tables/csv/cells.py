@@ -94,8 +94,9 @@ def exactly(text: str) -> Expr:
 
 def unless_missing(cell: Expr, missing: Sequence[str]) -> Expr:
     """Return NULL for a cell that is empty or one of `missing`, and otherwise the cell."""
+    uncollated = DIALECTS["duckdb"].as_text(cell)  # or a default collation could make other text match a marker
     # DuckDB plans this form three times faster than NULLIF or IN, which counts in a wide file.
-    return s.case([(literal(marker), None) for marker in ["", *missing]], cell, on=cell)
+    return s.case([(literal(marker), None) for marker in ["", *missing]], cell, on=uncollated)
 
 
 def shape(cell: Expr) -> Expr:
