@@ -46,7 +46,7 @@ class Reader(ABC):
         """Return a reader whose statements can read the data frame as the table `FRAME`, without registering it."""
         raise NotImplementedError
 
-    def keeping(self, query: Expr) -> AbstractContextManager[Expr | None]:
+    def temporary_table(self, query: Expr) -> AbstractContextManager[Expr | None]:
         """Store the query's rows in a temporary table until the block ends. Yields None if none can be made."""
         return nullcontext()
 

@@ -133,7 +133,7 @@ def _code_expression(values: Values, features: Sequence[Bins], block: Block) -> 
 @contextmanager
 def stored_encoding(rows: Rows, encoding: BinEncoding, tie_break: Column | None) -> Iterator[tuple[Rows, BinEncoding]]:
     """Yield the rows and their encoding as read from a temporary table, or unchanged if the engine cannot keep one."""
-    with rows.source.reader.keeping(_encoding_query(rows, encoding, tie_break)) as table:
+    with rows.source.reader.temporary_table(_encoding_query(rows, encoding, tie_break)) as table:
         if table is None:
             yield rows, encoding
         else:

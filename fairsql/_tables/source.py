@@ -83,7 +83,7 @@ class Source(Table):
 
     def copying(self, query: Expr) -> AbstractContextManager[Expr | None]:
         """Yield a temporary table of the query's rows, or None if the source is in memory or none can be made."""
-        return nullcontext() if self.origin == "frame" or self.files else self.reader.keeping(query)
+        return nullcontext() if self.origin == "frame" or self.files else self.reader.temporary_table(query)
 
     def beside(self, table: Table) -> "Source":
         """Return another table as a source on the same engine."""

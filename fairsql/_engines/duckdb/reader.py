@@ -174,7 +174,7 @@ class DuckDBReader(Reader):
         return any(re.search(f'"name": "({pattern}) ?"', plan) for _, plan in plans)
 
     @contextmanager
-    def keeping(self, query: Expr) -> Iterator[Expr | None]:
+    def temporary_table(self, query: Expr) -> Iterator[Expr | None]:
         with self.errors():
             # A failure would abort the caller's transaction, and a table that cannot spill to disk could fill memory.
             unsafe = self.in_transaction() or not self._value("current_setting('temp_directory')")

@@ -107,7 +107,7 @@ class PostgresReader(Reader):
             yield self.require(name)
 
     @contextmanager
-    def keeping(self, query: Expr) -> Iterator[Expr | None]:
+    def temporary_table(self, query: Expr) -> Iterator[Expr | None]:
         # The block is one transaction, so a pooler keeps it on one session, and the rollback drops the table.
         with self.transaction(commit=False):
             table = named_table(temporary_name())
