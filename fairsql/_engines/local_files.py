@@ -24,7 +24,7 @@ def local_path(path: object) -> Path:
 def replacing(path: object) -> Iterator[Path]:
     """Yield a path to write to, in a temporary folder. If the block succeeds, that file is moved to `path`."""
     given = local_path(path)
-    try:
+    with explaining_failures(given):
         # A symbolic link is followed, so that it still points at the output afterwards.
         target = Path(os.path.realpath(given))
         if target.exists() and not target.is_file():
@@ -39,5 +39,12 @@ def replacing(path: object) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
+
+
+@contextmanager
+def explaining_failures(path: Path) -> Iterator[None]:
+    """Turn the system's errors while writing this file into `FairSQLError`."""
+    try:
+        yield
     except OSError as error:
-        raise FairSQLError(f"Cannot write {str(given)!r}: {error.strerror or error}.") from error
+        raise FairSQLError(f"Cannot write {str(path)!r}: {error.strerror or error}.") from error

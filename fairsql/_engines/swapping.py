@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+import pyarrow as pa
 from sqlglot import exp
 
 from fairsql._engines import outputs, registry
@@ -17,11 +18,19 @@ from fairsql._engines.publisher import Publisher
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._sql import statements
 from fairsql._sql import syntax as s
+from fairsql._sql.constant_rows import constant_rows
 from fairsql._sql.syntax import Expr, Select
 from fairsql._sql.tables import Table, named_table, table_from
 
 _LOCK_SECONDS = 60
+_BYTES_PER_STATEMENT = 150_000  # of Arrow data. As SQL it is up to four times that, and Trino takes a million.
 _UNSUPPORTED = re.compile(r"not[ _](yet )?support|unsupported_?(operation|feature)", re.IGNORECASE)
+_WITHOUT_REPLACE_BY = {
+    "scores": "Write each day to a table of its own with if_exists='replace', or merge what predict returns with your "
+    "own tools.",
+    "figures": "Append without it, and read the rows with the latest run_at; or write all slices with "
+    "if_exists='replace'.",
+}
 
 
 @dataclass(frozen=True)
@@ -75,8 +84,7 @@ class SwappingPublisher(Publisher):
         if into.replace_by:
             raise FairSQLError(
                 f"replace_by= needs a transaction, and fairsql has none on {self.engine}, so a failure could lose the "
-                "old rows. Write each day to a table of its own with if_exists='replace', or merge what predict "
-                "returns with your own tools."
+                f"old rows. {_WITHOUT_REPLACE_BY[into.contents]}"
             )
         table, old = self._find_output(into.name, source)
         outputs.require_table_name(into, old.kind if old else None)
@@ -84,7 +92,7 @@ class SwappingPublisher(Publisher):
         types = {name: type_ for name, type_ in self._types(into.name, query).items() if name not in hidden}
         appending = old is not None and into.if_exists == "append"
         if appending:
-            outputs.require_appendable(into.name, self._types(into.name, table), types)
+            outputs.require_appendable(into, self._types(into.name, table), types)
         elif old and old.external:
             raise FairSQLError(
                 f"{into.name!r} is an external table, whose files {self.engine} cannot replace without first deleting "
@@ -109,6 +117,22 @@ class SwappingPublisher(Publisher):
                 scratch.append(backup)
             else:
                 self._rename_or_copy(new, table, into.comment())
+
+    @contextmanager
+    def holding(self, rows: pa.Table, into: Destination) -> Iterator[Select]:
+        """More rows than one statement can hold go through a scratch table."""
+        step = max(rows.num_rows * _BYTES_PER_STATEMENT // rows.nbytes, 1)
+        first, *others = (
+            constant_rows(self.reader.dialect, rows.slice(start, step)) for start in range(0, rows.num_rows, step)
+        )
+        if not others:
+            yield first
+            return
+        with self._scratch_tables() as scratch:
+            table = self._create_scratch(named_table(into.name), first, scratch)
+            for query in others:
+                self.execute(statements.insert(table, rows.column_names, query))
+            yield statements.columns_of(table, rows.column_names)
 
     def _try_comment(self, table: exp.Table, comment: str) -> None:
         """Set the comment, unless the catalog has no comments or this user may not alter the table."""

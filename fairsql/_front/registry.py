@@ -5,6 +5,7 @@ from typing import Any
 import pyarrow as pa
 
 from fairsql._engines import publisher_for, reader_for
+from fairsql._front.feedback import warn
 from fairsql._front.model import Model
 from fairsql._jobs import storage
 from fairsql._model.errors import FairSQLError
@@ -36,6 +37,8 @@ class Registry:
     def add(self, name: str, model: Model) -> int:
         """Store a model as the next version of a name, and return that version, counted from 1.
 
+        A warning names the views that stay on an older version.
+
         Args:
             name: The name under which its versions are kept.
             model: The `Model` to store.
@@ -46,7 +49,10 @@ class Registry:
         """
         if not isinstance(model, Model):
             raise FairSQLError(f"add takes a name and a Model, not {type(model).__name__}. For a file, use Model.load.")
-        return storage.register(self._publisher, name, model._fitted)
+        version = storage.register(self._publisher, name, model._fitted)
+        if version > 1:
+            warn(storage.stale_view_warnings(self._publisher, name))
+        return version
 
     def get(self, name: str, version: int | None = None) -> Model:
         """Return one version of a model.
@@ -72,6 +78,19 @@ class Registry:
             True
         """
         return Model(storage.with_id(self._publisher, id))
+
+    def views(self, name: str) -> pa.Table:
+        """Return a table of the views made from any version of a model. One is `current` if it has the latest.
+
+        Args:
+            name: The name that the model was added under.
+
+        Example:
+            >>> model.create_view(con, "adult", "decisions")
+            >>> registry.views("hiring").select(["view", "version", "current"]).to_pylist()
+            [{'view': 'decisions', 'version': 1, 'current': True}]
+        """
+        return storage.views(self._publisher, name)
 
     def list(self) -> pa.Table:
         """Return a table of every version, with the `source` and `rows` that it was fitted on.

@@ -1,6 +1,8 @@
 """Publish a model's decisions: as a view, or as a batch of rows that has passed its gates."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +15,9 @@ from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.statistics import wilson
 from fairsql._counting.crosstab import MAX_COMBINATIONS, Crosstab, crosstab
 from fairsql._engines import publisher_for
-from fairsql._engines.outputs import Destination, signature
+from fairsql._engines.downloads import downloaded
+from fairsql._engines.outputs import Destination, Replaced, signature
+from fairsql._engines.publisher import Publisher
 from fairsql._model import options as declare
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError, GateError, listing, suggestion
@@ -24,8 +28,11 @@ from fairsql._model.roles import Groups
 from fairsql._scoring.batch_warnings import batch_warnings
 from fairsql._scoring.output import OutputOptions
 from fairsql._scoring.query import query_for
-from fairsql._sql.tables import is_file
+from fairsql._sql.syntax import Select
+from fairsql._sql.tables import Table, is_file
 from fairsql._tables.source import Source
+
+_FEW_ROWS = 10  # a re-run may lose this many without a warning, however small it is
 
 
 @dataclass(frozen=True)
@@ -34,13 +41,18 @@ class ViewOptions(OutputOptions):
 
 
 @dataclass(frozen=True)
-class BatchOptions(OutputOptions, Gates):
+class WriteOptions(declare.Options):
     if_exists: str = declare.option(
         "fail", "ACTION", "What to do if the output exists: fail (the default), replace, or for a table append."
     )
     replace_by: Names | None = declare.columns(
         "With if_exists='append', first remove the old rows whose values of these columns occur in the batch."
     )
+
+
+@dataclass(frozen=True)
+class BatchOptions(WriteOptions, OutputOptions, Gates):
+    pass
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,8 @@ class WrittenBatch:
     outcomes: Outcomes  # one group of no columns, if the table lacks the sensitive ones
     weight: str | None  # the weight column, which applies to `outcomes` only
     notes: tuple[Note, ...] = ()
+    replaced: int = 0  # the old rows that `replace_by` removed
+    problems: tuple[str, ...] = ()  # why a gate refused the batch, in which case nothing was written
 
     @property
     def rows(self) -> int:
@@ -73,7 +87,10 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
     """Score the rows into a staging table, count them there, and publish them only if they pass the gates."""
     kept = options.carried(source)
     sensitive = sensitive_in(source, fitted)
-    into = Destination(name, options.if_exists, fitted.rule.id, fitted.settings.method, _replace_by(options, kept))
+    written_columns = [*kept, *(options.prefix + added for added in options.added)]
+    replace_by = replace_by_columns(options, written_columns, "It must be in the table, and in keep= if that is given.")
+    model_column = f"{options.prefix}model" if options.model_id else None
+    into = Destination(name, options.if_exists, fitted.rule.id, fitted.settings.method, replace_by, model_column)
     if options.max_gap is not None and not sensitive:
         raise FairSQLError(
             f"max_gap= compares groups, so {source.name!r} needs {listing(fitted.rule.groups.names)}, "
@@ -85,12 +102,13 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
     hidden = [column.name for column in gate_columns if column.name not in kept]
     query = query_for(source, fitted, replace(options, keep=[*kept, *hidden]))
 
-    publisher = publisher_for(source.reader)
-    with publisher.stage(into, source, query, hidden) as written_rows:
+    with _staged(source, into, query, hidden) as (publisher, written_rows):
         decision = Column(f"{options.prefix}decision", "boolean")
         status = Column(f"{options.prefix}status", "text")
         read = [source.column(column.name, "the batch") for column in gate_columns]
-        staged = replace(source, relation=written_rows.relation, columns=(*read, decision, status))
+        staged = replace(
+            source, reader=publisher.reader, relation=written_rows.relation, columns=(*read, decision, status)
+        )
         counted = crosstab(staged, [*sensitive, decision, status], None)
         weighted = crosstab(staged, [*sensitive, decision], weight) if weight else counted
         statuses = Counter[str]()
@@ -111,21 +129,64 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
         if failures := [*_gap_failures(written, options), *_unscored_failure(written, options.max_unscored)]:
             # What looked odd is often the cause, and an error is all that the caller gets.
             causes = texts((note for note in notes if note.kind != "undecided"), warnings=True)
-            raise GateError(f"Nothing was written to {into.name!r}. {' '.join([*failures, *causes])}")
+            error = GateError(f"Nothing was written to {into.name!r}. {' '.join([*failures, *causes])}")
+            error._batch = replace(written, notes=notes, problems=tuple(failures))
+            raise error
     left_behind = [warning("publishing", text) for text in publisher.warnings]
-    return replace(written, notes=(*notes, *left_behind))
+    replacement = _replacement_notes(publisher.replaced, written)
+    return replace(written, notes=(*notes, *replacement, *left_behind), replaced=publisher.replaced.rows)
 
 
-def _replace_by(options: BatchOptions, kept: list[str]) -> tuple[str, ...]:
-    """The columns that `replace_by=` names, as the output spells them."""
-    written = [*kept, *(options.prefix + name for name in options.added)]
+@contextmanager
+def _staged(source: Source, into: Destination, query: Select, hidden: list[str]) -> Iterator[tuple[Publisher, Table]]:
+    """Like `Publisher.stage`, but it also yields the publisher, which is a local one for a server's rows in a file."""
+    publisher = publisher_for(source.reader)
+    if publisher.streams and is_file(into.name):
+        with (
+            downloaded(publisher, query, into) as (local, table, rows),
+            local.stage(into, table, rows, hidden) as staged,
+        ):
+            yield local, staged
+    else:
+        with publisher.stage(into, source, query, hidden) as staged:
+            yield publisher, staged
+
+
+def _replacement_notes(replaced: Replaced, written: WrittenBatch) -> list[Note]:
+    """Warn if `replace_by` removed far more rows than were written, or another model's decisions."""
+    notes = []
+    removed = f"replace_by= removed {replaced.rows:,} rows of {written.into!r}"
+    if replaced.rows > max(2 * written.rows, written.rows + _FEW_ROWS):
+        text = (
+            f"{removed}, and only {written.rows:,} were written. If the batch was incomplete, score it again in full; "
+            "to replace single rows, name their key."
+        )
+        notes.append(warning("replaced", text))
+    by_others = {model: rows for model, rows in replaced.rows_by_model.items() if model not in (None, written.model)}
+    others_in_table = [model for model in replaced.table_models if model != written.model]
+    consequence = "If those decisions were acted on, score the rows again with that model to restore the record."
+    if by_others:
+        text = f"{removed}, of which {sum(by_others.values()):,} were decided by another model, {listing(by_others)}."
+        notes.append(warning("replaced", f"{text} {consequence}"))
+    elif None in replaced.rows_by_model and others_in_table:
+        if written.model in replaced.table_models:
+            text = f"{removed}. Some may have been decided by {listing(others_in_table)}; model_id=True would tell."
+            notes.append(Note("replaced", text))
+        else:
+            text = f"{removed}, which were decided by another model: its comment names {listing(others_in_table)}."
+            notes.append(warning("replaced", f"{text} {consequence}"))
+    return notes
+
+
+def replace_by_columns(options: WriteOptions, written: list[str], advice: str) -> tuple[str, ...]:
+    """The columns that `replace_by=` names, as the `written` ones spell them. `advice` is for a name that is absent."""
     spelled = {name.lower(): name for name in written} | {name: name for name in written}
     names = names_in("replace_by", options.replace_by)
     if options.replace_by is not None and not names:
         raise FairSQLError("replace_by= is empty. Name the columns that tell one batch from another, such as its date.")
     for name in names:
         if name.lower() not in spelled:
-            hint = suggestion(name, written) or " It must be in the table, and in keep= if that is given."
+            hint = suggestion(name, written) or f" {advice}"
             raise FairSQLError(f"replace_by= names {name!r}, which is not among the columns written.{hint}")
     return tuple(dict.fromkeys(spelled.get(name) or spelled[name.lower()] for name in names))
 

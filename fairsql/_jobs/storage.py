@@ -4,11 +4,13 @@ import pyarrow as pa
 
 from fairsql._engines import registry
 from fairsql._engines.local_files import local_path, replacing
+from fairsql._engines.outputs import models_in
 from fairsql._engines.publisher import Publisher
 from fairsql._engines.registry import Entry
 from fairsql._model.errors import FairSQLError, listing, suggestion
 from fairsql._model.fitted import Fitted
 from fairsql._model.format import document
+from fairsql._model.notes import Note, warning
 from fairsql._model.options import require_whole
 
 _MAX_NAME = 200
@@ -23,6 +25,7 @@ _VERSIONS = pa.schema(
         "rows": pa.int64(),
     }
 )
+_VIEWS = pa.schema({"view": pa.string(), "version": pa.int64(), "id": pa.string(), "current": pa.bool_()})
 
 
 def save(fitted: Fitted, path: object) -> None:
@@ -62,12 +65,7 @@ def registered(publisher: Publisher, name: str, version: int | None) -> Fitted:
     _require_name(name)
     if version is not None:
         require_whole("version", version, 1, 2**31 - 1)
-    entries = versions(publisher).select(["name", "version"]).to_pylist()
-    known = [entry["version"] for entry in entries if entry["name"] == name]
-    if not known:
-        names = dict.fromkeys(entry["name"] for entry in entries)
-        hint = suggestion(name, names) or (f" It has {listing(names)}." if names else " It is empty.")
-        raise FairSQLError(f"The registry has no model {name!r}.{hint}")
+    known = list(_ids_by_version(publisher, name))
     number = known[-1] if version is None else int(version)
     stored = publisher.reader.fetch(registry.stored(publisher.reader.dialect, name, number))["model"].to_pylist()
     if not stored:
@@ -95,6 +93,49 @@ def with_id(publisher: Publisher, id: object) -> Fitted:
             f"model's id is {fitted.rule.id!r}. The table has been edited."
         )
     return fitted
+
+
+def views(publisher: Publisher, name: str) -> pa.Table:
+    """The views made from any version of a model. Of several versions with one id, a view has the latest."""
+    _require_name(name)
+    ids = _ids_by_version(publisher, name)
+    version_by_id = {id: version for version, id in ids.items()}
+    rows = [
+        {"view": view, "version": version_by_id[id], "id": id, "current": version_by_id[id] == max(ids)}
+        for view, comment in sorted(publisher.view_comments().items())
+        for id in models_in(comment)
+        if id in version_by_id
+    ]
+    return pa.Table.from_pylist(rows, _VIEWS)
+
+
+def stale_view_warnings(publisher: Publisher, name: str) -> list[Note]:
+    """Warn of the views that still decide with an older version of a model."""
+    try:
+        stale = [row for row in views(publisher, name).to_pylist() if not row["current"]]
+    except FairSQLError as error:  # the version has been added, so the call must not fail
+        return [
+            warning("views", f"Any view of an older version of {name!r} stays on it. They cannot be listed: {error}")
+        ]
+    if not stale:
+        return []
+    named = ", ".join(f"{row['view']!r} (version {row['version']})" for row in stale)
+    text = (
+        f"These views still decide with an older version of {name!r}: {named}. "
+        "To move one, create it again from the new version, with replace=True."
+    )
+    return [warning("views", text)]
+
+
+def _ids_by_version(publisher: Publisher, name: str) -> dict[int, str]:
+    """The id of each version of a model, from the first to the latest. A name that has none is an error."""
+    entries = versions(publisher).select(["name", "version", "id"]).to_pylist()
+    ids = {entry["version"]: entry["id"] for entry in entries if entry["name"] == name}
+    if not ids:
+        names = dict.fromkeys(entry["name"] for entry in entries)
+        hint = suggestion(name, names) or (f" It has {listing(names)}." if names else " It is empty.")
+        raise FairSQLError(f"The registry has no model {name!r}.{hint}")
+    return ids
 
 
 def _require_name(name: object) -> None:

@@ -47,6 +47,7 @@ class GateError(FairSQLError):
     """
 
     __module__ = "fairsql"
+    _batch: object = None  # the counts of the batch of scores that was refused, for the command line to print
 
 
 class UnclearRoleError(FairSQLError):

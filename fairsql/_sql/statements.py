@@ -57,26 +57,36 @@ def insert(table: exp.Table, columns: Sequence[str], query: Expr) -> Expr:
     return exp.Insert(this=exp.Schema(this=table, expressions=[s.name(name) for name in columns]), expression=query)
 
 
-def delete_matching(
-    table: exp.Table, batch: Expr, columns: Mapping[str, str], comparable: Callable[[Expr], Expr] = s.node
-) -> list[Expr]:
-    """Statements that delete the table's rows whose values of some columns occur in the batch, NULL included.
+def matching_batch(batch: Expr, columns: Mapping[str, str], comparable: Callable[[Expr], Expr] = s.node) -> list[Expr]:
+    """Conditions for the rows of a table `old` whose values of some columns occur in the batch, NULL included.
 
     `columns` maps the batch's column names to the table's, and `comparable` gives the form in which to compare one.
-    NULLs have a statement of their own, since PostgreSQL can use a hash or an index only for a plain equality.
+    No row meets two conditions. NULLs have their own, since PostgreSQL can use a hash or an index only for a plain
+    equality.
     """
     old_keys = [comparable(s.column(name, "old")) for name in columns.values()]
     new_keys = [s.column(name, "source") for name in columns]
 
-    def delete(keys: Select, equals: type[Expr], *conditions: Expr) -> Expr:
+    def occurs_in(keys: Select, equals: type[Expr]) -> Expr:
         same_key = s.all_of(*(equals(this=old, expression=new) for old, new in zip(old_keys, new_keys, strict=True)))
-        in_batch = exp.Exists(this=s.select({"found": 1}, keys.distinct(), where=same_key))
-        return exp.Delete(this=s.relation(table, "old"), where=exp.Where(this=s.all_of(*conditions, in_batch)))
+        return exp.Exists(this=s.select({"found": 1}, keys.distinct(), where=same_key))
 
     old_has_null = s.any_of(*map(s.is_null, old_keys))
     new_has_null = s.any_of(*map(s.is_null, new_keys))
     batch_keys = s.select({name: comparable(s.column(name)) for name in columns}, batch)
-    return [delete(batch_keys, exp.EQ), delete(batch_keys.where(new_has_null), exp.NullSafeEQ, old_has_null)]
+    with_null = s.all_of(old_has_null, occurs_in(batch_keys.where(new_has_null), exp.NullSafeEQ))
+    return [occurs_in(batch_keys, exp.EQ), with_null]
+
+
+def delete_old(table: exp.Table, condition: Expr) -> Expr:
+    """DELETE, with a condition from `matching_batch`."""
+    return exp.Delete(this=s.relation(table, "old"), where=exp.Where(this=condition))
+
+
+def count_old(table: exp.Table, condition: Expr, model_column: str | None) -> Select:
+    """Count the `rows` that `delete_old` would delete, by their `model` if a column holds it."""
+    keys = {"model": s.column(model_column, "old")} if model_column else {}
+    return s.select(keys | {"rows": s.count_rows()}, table, where=condition, group=list(keys.values()), alias="old")
 
 
 def with_strings(tree: Expr, replacements: Mapping[str, str]) -> Expr:

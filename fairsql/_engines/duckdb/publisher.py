@@ -52,7 +52,15 @@ class DuckDBPublisher(Publisher):
         return stage(into, source, query, hidden)
 
     def has_table(self, name: str) -> bool:
-        return Catalog(self.reader).find([name]) is not None
+        return Catalog(self.reader).find(name_parts(name)) is not None
+
+    def view_comments(self) -> dict[str, str | None]:
+        schema = s.column("schema_name")
+        view = s.column("view_name")
+        name = s.case([(s.eq(schema, s.call("current_schema")), view)], s.concat(schema, s.string("."), view))
+        is_here = s.eq(s.column("database_name"), s.call("current_database"))
+        query = s.select({"name": name, "comment": s.column("comment")}, table_function("duckdb_views"), where=is_here)
+        return {row["name"]: row["comment"] for row in self.reader.fetch(query).to_pylist()}
 
     @contextmanager
     def _stage_table(self, into: Destination, source: Table, query: Select, hidden: Sequence[str]) -> Iterator[Table]:
@@ -65,7 +73,7 @@ class DuckDBPublisher(Publisher):
             target = table_from(output.parts)
             appending = bool(output.kind) and into.if_exists == "append"
             if appending and is_native:
-                outputs.require_appendable(into.name, self._types(target), self._types(query, without=hidden))
+                outputs.require_appendable(into, self._types(target), self._types(query, without=hidden))
 
             staged = table_from([output.database, output.schema, f"{s.RESERVED_PREFIX}{uuid.uuid4().hex}"])
             try:
@@ -73,13 +81,13 @@ class DuckDBPublisher(Publisher):
                 types = self._types(staged, without=hidden)
                 if appending and not is_native:
                     # Other storage has types of its own, which show only once the rows are stored.
-                    outputs.require_appendable(into.name, self._types(target), types)
+                    outputs.require_appendable(into, self._types(target), types)
                 yield Table(into.name, staged, source.columns)
 
                 rows = statements.columns_of(staged, list(types))
                 old_comment = catalog.comment_of(output)
                 if appending:
-                    self._append(target, rows, types, into.replace_by)
+                    self._append(target, rows, types, into, old_comment)
                 elif is_callers_transaction:
                     # DuckDB has no savepoints, so within the caller's transaction only one statement is atomic.
                     self.execute(statements.create("TABLE", target, rows, replace=True))
@@ -111,19 +119,21 @@ class DuckDBPublisher(Publisher):
             _require_traced(lineage, into)
         return output
 
-    def _append(self, table: exp.Table, rows: Select, types: Mapping[str, str], replace_by: Sequence[str]) -> None:
+    def _append(
+        self, table: exp.Table, rows: Select, types: Mapping[str, str], into: Destination, comment: str | None
+    ) -> None:
         def comparable(column: Expr) -> Expr:
             # A collation must not make another spelling's rows match, and be deleted.
             return self.reader.dialect.as_text(column) if types[column.name] == "VARCHAR" else column
 
-        keys = {name: name for name in replace_by}
-        deletions = statements.delete_matching(table, rows, keys, comparable) if keys else []
+        keys = {name: name for name in into.replace_by}
         try:
-            for statement in (*deletions, statements.insert(table, rows.named_selects, rows)):
-                self.execute(statement)
+            if keys:
+                self._delete_old(table, statements.matching_batch(rows, keys, comparable), into.model_column, comment)
+            self.execute(statements.insert(table, rows.named_selects, rows))
         except BaseException:
             # After Ctrl-C the caller could commit the deletion alone, so a deliberate error aborts the transaction.
-            if deletions:
+            if keys:
                 with suppress(FairSQLError):
                     self.execute(s.select({"aborted": s.call("error", s.string("The batch was not written."))}))
             raise
@@ -132,16 +142,11 @@ class DuckDBPublisher(Publisher):
     def _stage_file(self, into: Destination, source: Table, query: Select, hidden: Sequence[str]) -> Iterator[Table]:
         path = score_files.checked_path(into)
         ending = path.suffix.lower()
-
-        def require_free() -> None:
-            if into.if_exists == "fail" and path.exists():
-                raise FairSQLError(f"{into.name!r} already exists. Pass if_exists='replace', or choose another path.")
-
         with replacing(path) as draft:
             lineage = Lineage(self.reader, Catalog(self.reader), source)
             if lineage.reads_file(path):
                 raise outputs.overwrites_source(into.name, source.name)
-            require_free()
+            score_files.require_free(path, into)
             if path.exists():
                 _require_traced(lineage, into)
             # The rows are staged as Parquet. That file is the output too, unless columns must be dropped from it.
@@ -152,7 +157,7 @@ class DuckDBPublisher(Publisher):
             in_order = not (parquet and whole_rows)
             exact = score_files.without_loss(self.reader, query, path)
             self.execute(statements.copy_to_parquet(exact, str(staging_file), in_order=in_order, model=into.model))
-            staged = _read_parquet(staging_file)
+            staged = read_parquet(staging_file)
             yield Table(into.name, staged, source.columns)
             rows = statements.columns_of(staged, [name for name in query.named_selects if name not in hidden])
             if ending == ".xlsx":
@@ -161,7 +166,7 @@ class DuckDBPublisher(Publisher):
                 self.execute(statements.copy_to_csv(score_files.without_formulas(self.reader, rows), str(draft)))
             elif hidden:
                 self.execute(statements.copy_to_parquet(rows, str(draft), model=into.model))
-            require_free()
+            score_files.require_free(path, into)
 
     @contextmanager
     def _lock_registry(self) -> Iterator[None]:
@@ -197,7 +202,7 @@ class DuckDBPublisher(Publisher):
         return {name: str(type_) for name, type_ in self.reader.types(relation).items() if name not in without}
 
 
-def _read_parquet(path: Path) -> exp.Table:
+def read_parquet(path: Path) -> exp.Table:
     # With hive_partitioning, a folder named like `sex=F` would become a column.
     return table_function("read_parquet", s.string(glob.escape(str(path))), hive_partitioning=exp.false())
 

@@ -34,14 +34,19 @@ def checked_path(into: Destination) -> Path:
     path = local_path(into.name)
     if path.suffix.lower() not in SCORE_FILES or "*" in path.name:
         raise FairSQLError(
-            f"Scores go to a table or to one Parquet, CSV or Excel file, so end {into.name!r} with a name.parquet, "
-            "name.csv or name.xlsx."
+            f"{into.contents.capitalize()} go to a table or to one Parquet, CSV or Excel file, "
+            f"so end {into.name!r} with a name.parquet, name.csv or name.xlsx."
         )
     if into.if_exists == "append":
         raise FairSQLError("A file cannot be appended to. Write one file for each batch, or use a table.")
     if path.suffix.lower() == ".xlsx":
         spreadsheets.require_excel()
     return path
+
+
+def require_free(path: Path, into: Destination) -> None:
+    if into.if_exists == "fail" and path.exists():
+        raise FairSQLError(f"{into.name!r} already exists. Pass if_exists='replace', or choose another path.")
 
 
 def without_loss(reader: DuckDBReader, query: Select, path: Path) -> Select:

@@ -79,6 +79,13 @@ FROM pg_class, aclexplode(relacl) WHERE oid = %(oid)s::oid AND grantee <> relown
 COMMENT = """
 SELECT obj_description(oid, 'pg_class') FROM pg_class
 WHERE oid = %(oid)s::oid AND relkind IN ('r', 'p') AND pg_has_role(relowner, 'USAGE')"""
+READ_COMMENT = "SELECT obj_description(%(oid)s::oid, 'pg_class')"
+# The name and the comment of each view that has one.
+VIEW_COMMENTS = """
+SELECT CASE WHEN pg_table_is_visible(c.oid) THEN '' ELSE n.nspname || '.' END || c.relname, d.description
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
+WHERE c.relkind = 'v'"""
 # These two return a statement to run.
 SET_COMMENT = "SELECT format('COMMENT ON TABLE %%s IS %%L', %(oid)s::oid::regclass, %(comment)s::text)"
 LOCK_WRITERS = "SELECT format('LOCK TABLE %%s IN SHARE ROW EXCLUSIVE MODE', %(oid)s::oid::regclass)"

@@ -1,9 +1,12 @@
 """Views and batches on PostgreSQL. Each is one transaction, and keeps the old output's grants and options."""
 
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
-from psycopg import errors
+from psycopg import ServerCursor, errors
+from psycopg.rows import tuple_row
 from sqlglot import exp
 
 from fairsql._engines import outputs, registry
@@ -14,12 +17,14 @@ from fairsql._engines.publisher import Publisher
 from fairsql._engines.reader import server_table
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import statements
+from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
 from fairsql._sql.tables import Table, named_table
 
 
 class PostgresPublisher(Publisher):
     reader: PostgresReader
+    streams = True
 
     def source_for_view(self, source: Table, view: str) -> Table:
         # PostgreSQL would make the view temporary too, with only a notice.
@@ -57,7 +62,7 @@ class PostgresPublisher(Publisher):
             types = {name: type_ for name, type_ in staged.types.items() if name not in hidden}
             old_types = self._types(old) if old else {}
             if old and into.if_exists == "append":
-                outputs.require_appendable(into.name, old_types, types)
+                outputs.require_appendable(into, old_types, types)
             elif old and old_types != types:
                 self._require_nothing_attached(into.name, old)
             # The rows go in by a second CREATE, since INSERT cannot use parallel workers.
@@ -74,18 +79,20 @@ class PostgresPublisher(Publisher):
                 old_spellings = {name.lower(): name for name in old_types}
                 columns = {name: name if name in old_types else old_spellings[name.lower()] for name in types}
                 if into.replace_by:
-                    self._delete_matching(old, staged, {name: columns[name] for name in into.replace_by})
+                    self._delete_matching(old, staged, into, columns)
                 self.execute(statements.insert(table, list(columns.values()), rows))
             else:
                 self._recreate(into.name, old, rows)
             self._update_comment(into, appending=old is not None and into.if_exists == "append")
             self.execute(statements.drop("TABLE", named_table(staging)))
 
-    def _delete_matching(self, old: Relation, staged: Table, columns: Mapping[str, str]) -> None:
+    def _delete_matching(self, old: Relation, staged: Table, into: Destination, columns: Mapping[str, str]) -> None:
+        """`columns` maps the batch's column names to the table's."""
         # Without the lock, two batches for the same day would each miss the other's rows, and both would stay.
         self._run_generated(queries.LOCK_WRITERS, oid=old.oid)
-        for statement in statements.delete_matching(old.table, staged.relation, columns):
-            self.execute(statement)
+        conditions = statements.matching_batch(staged.relation, {name: columns[name] for name in into.replace_by})
+        ((comment,),) = self.reader.ask(queries.READ_COMMENT, oid=old.oid)
+        self._delete_old(old.table, conditions, into.model_column and columns[into.model_column], comment)
 
     def _update_comment(self, into: Destination, *, appending: bool) -> None:
         oid = self.reader.require(into.name).oid
@@ -97,6 +104,21 @@ class PostgresPublisher(Publisher):
         """Run a query that returns statements, and then run those."""
         for (statement,) in self.reader.ask(query, **values):
             self.reader.run(statement, self._execute)
+
+    @contextmanager
+    def streaming(self, table: Table) -> Iterator[Any]:
+        # psycopg cannot read every type in binary, but PostgreSQL can write each as text.
+        values = {column.name: s.column(column.name, "source") for column in table.columns}
+        as_text = {c.name: s.cast(values[c.name], "TEXT") for c in table.columns if c.kind in ("text", "other")}
+        sql = self.reader.dialect.render(s.select(values | as_text, table.relation))
+        with (
+            self.reader.transaction(commit=False),
+            ServerCursor(self.reader.con, f"fairsql_{uuid.uuid4().hex}", row_factory=tuple_row) as cursor,
+        ):
+            yield self.reader.run(sql, lambda sql: cursor.execute(sql, binary=True))
+
+    def view_comments(self) -> dict[str, str | None]:
+        return dict(self.reader.ask(queries.VIEW_COMMENTS))
 
     def has_table(self, name: str) -> bool:
         return self.reader.find(named_table(name)) is not None

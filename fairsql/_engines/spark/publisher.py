@@ -38,6 +38,15 @@ class SparkPublisher(SwappingPublisher):
             self.execute(exp.Alter(this=view, kind="VIEW", actions=[query]))
             self.execute(_comment_statement("VIEW", view, comment))
 
+    def view_comments(self) -> dict[str, str | None]:
+        ((current_schema,),) = self.reader.ask("SELECT current_schema()")
+        comments = {}
+        for (quoted_schema,) in self.reader.ask("SHOW NAMESPACES"):
+            for schema, name, is_temporary in self.reader.ask(f"SHOW VIEWS IN {quoted_schema}"):
+                if not is_temporary and (view := self._find(table_from([schema, name]))):
+                    comments[name if schema == current_schema else f"{schema}.{name}"] = view.comment
+        return comments
+
     def has_table(self, name: str) -> bool:
         relation = self._find(named_table(name))
         if relation:

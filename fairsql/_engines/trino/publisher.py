@@ -1,6 +1,9 @@
 """Views and batches on Trino. Most connectors have no transactions, so none is relied on."""
 
 import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
 
 from sqlglot import exp
 from trino.transaction import IsolationLevel
@@ -23,6 +26,7 @@ _ICEBERG_TYPES = {"tinyint": "INT", "smallint": "INT", "char": "TEXT"}
 class TrinoPublisher(SwappingPublisher):
     reader: TrinoReader
     engine = "Trino"
+    streams = True
 
     def source_for_view(self, source: Table, view: str) -> Table:
         return source  # nothing on Trino is temporary
@@ -31,6 +35,24 @@ class TrinoPublisher(SwappingPublisher):
         view, old = self._find_output(name, source)
         outputs.require_view_name(name, old.kind if old else None, replace)
         self.execute(statements.create_commented_view(view, query, comment, replace=replace))
+
+    @contextmanager
+    def streaming(self, table: Table) -> Iterator[Any]:
+        # Closing the cursor cancels a query that has not been read to its end.
+        with self.reader.errors(), closing(self.reader.con.cursor(legacy_primitive_types=False)) as cursor:
+            yield self.reader.run(self.reader.dialect.render(table.relation), cursor.execute)
+
+    def view_comments(self) -> dict[str, str | None]:
+        catalog, current_schema = self.reader.current_schema()
+        listing = statements.columns_of(
+            table_from([catalog, "information_schema", "views"]), ["table_schema", "table_name"]
+        )
+        comments = {}
+        for view in self.reader.fetch(listing).to_pylist():
+            schema = view["table_schema"]
+            name = view["table_name"]
+            comments[name if schema == current_schema else f"{schema}.{name}"] = self._comment([catalog, schema, name])
+        return comments
 
     def has_table(self, name: str) -> bool:
         return self.reader.table_type(self.reader.full_name(named_table(name))) is not None
@@ -62,10 +84,13 @@ class TrinoPublisher(SwappingPublisher):
         # The information schema lists a materialized view as a table.
         if table_type == "VIEW" or self.reader.materialized_view_definition(parts):
             return Relation(parts, "VIEW", comment=None)
+        return Relation(parts, "TABLE", self._comment(parts))
+
+    def _comment(self, parts: list[str]) -> str | None:
         catalog, schema, name = parts
         metadata = ["system", "metadata", "table_comments"]
         comments = self.reader.look_up("comment", metadata, catalog_name=catalog, schema_name=schema, table_name=name)
-        return Relation(parts, "TABLE", comments[0] if comments else None)
+        return comments[0] if comments else None
 
     def _types(self, name: str, relation: Expr) -> dict[str, str]:
         # A literal's type is as long as its text, and connectors round the precision of times up.

@@ -91,6 +91,15 @@ class Batch(Displayed):
         }
         return tables.by_group(self._written.outcomes.groups, figures)
 
+    @property
+    def replaced(self) -> int:
+        """The number of old rows that `replace_by` removed.
+
+        >>> batch.replaced
+        0
+        """
+        return self._written.replaced
+
     def _blocks(self) -> list[Block]:
         written = self._written
         groups = written.outcomes.groups
@@ -111,6 +120,8 @@ class Batch(Displayed):
             ("parity gap", figure(self.parity_gap)),
             ("status", statuses or "-"),
         ]
+        if self.replaced:
+            facts.append(("replaced", f"{self.replaced:,} older rows"))
         if self.unscored:
             facts.append(("no decision", f"{self.unscored:,} rows, which the rates and the gap leave out"))
         if self._written.weight:
