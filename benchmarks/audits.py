@@ -1,6 +1,7 @@
 """Time audits on a table whose scores all differ, and print seconds, scans and peak memory. Needs Linux.
 
 A scan is the time of one query that hashes every column. Each case runs twice in a new process, and the faster counts.
+The hiring cases read a table of applications instead; compare them with the case "one step".
 """
 
 import argparse
@@ -22,6 +23,24 @@ _TABLE = """
         hash(i, 1) / 2 ** 64 < p AS good, DATE '2023-01-01' + (i // 2 % 1000)::INT AS applied
     FROM range(?) AS r(i)
 """
+# Each person applies three times, and each application has one of five furthest steps and the dates of those reached.
+_APPLICATIONS = """
+    SELECT ['F', 'M'][i % 2 + 1] AS sex, 'C' || (i // 6 * 2 + i % 2) AS who, 'job ' || hash(i, 1) % 50 AS job,
+        (hash(i) % 5)::INT AS step, ['applied', 'screened', 'tested', 'interviewed', 'offered'][step + 1] AS stage,
+        DATE '2023-01-01' + (i % 1000)::INT AS applied, if(step >= 1, applied + 3, NULL) AS screened,
+        if(step >= 2, applied + 9, NULL) AS tested, if(step >= 3, applied + 20, NULL) AS interviewed,
+        if(step >= 4, applied + 30, NULL) AS offered
+    FROM range(?) AS r(i) ORDER BY hash(i, 2)
+"""
+_STEPS = ["applied", "screened", "tested", "interviewed", "offered"]
+_OFFERS = {"decision": "stage", "selected": "offered"}
+HIRING_CASES: dict[str, dict[str, Any]] = {
+    "one step": _OFFERS,
+    "five stages": {"decision": "stage", "stages": _STEPS},
+    "five stages as dates": {"stages": _STEPS},
+    "people in 512 MB": {**_OFFERS, "person": "who"},
+    "people, control, 512 MB": {**_OFFERS, "person": "who", "control": "job"},
+}
 CASES: dict[str, dict[str, Any]] = {
     "scan": {},
     "decision": {"decision": "hired"},
@@ -29,17 +48,19 @@ CASES: dict[str, dict[str, Any]] = {
     "score with labels": {"score": "p", "target": "good", "favorable": True},
     "labels in 1,000 slices": {"score": "p", "target": "good", "favorable": True, "by": "applied", "period": "day"},
     "report of 1,000 slices": {"decision": "hired", "by": "applied", "period": "day"},
+    **HIRING_CASES,
 }
 
 
-def write_table(path: Path, rows: int) -> None:
-    duckdb.sql(_TABLE, params=[rows]).write_parquet(str(path))
+def write_table(path: Path, rows: int, query: str = _TABLE) -> None:
+    duckdb.sql(query, params=[rows]).write_parquet(str(path))
 
 
 def measure(case: str, path: Path) -> tuple[float, float]:
     """Return the case's seconds and this process's peak megabytes."""
     seconds = []
-    with duckdb.connect() as con:
+    limit = {"memory_limit": "512MB", "temp_directory": str(path.with_suffix(".tmp"))} if "512 MB" in case else {}
+    with duckdb.connect(config={**limit}) as con:
         for _ in range(2):
             started = time.perf_counter()
             if case == "scan":
@@ -67,9 +88,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "scores.parquet")
         write_table(path, arguments.rows)
+        applications = Path(folder, "applications.parquet")
+        if not arguments.cases or HIRING_CASES.keys() & arguments.cases:
+            write_table(applications, arguments.rows, _APPLICATIONS)
         seconds = {}
         for case in dict.fromkeys(["scan", *(arguments.cases or CASES)]):
-            seconds[case], megabytes = in_new_process(measure, case, path)
+            seconds[case], megabytes = in_new_process(measure, case, applications if case in HIRING_CASES else path)
             print(f"{case:24}{seconds[case]:7.2f} s{seconds[case] / seconds['scan']:7.1f} scans{megabytes:7.0f} MB")
 
 

@@ -9,6 +9,7 @@ import fairsql
 from fairsql._audit import score_counts
 from tests.support.audit_tables import FITS, people
 from tests.support.expect import may_warn
+from tests.support.exports import STEPS, export
 
 pytestmark = pytest.mark.engines
 
@@ -56,4 +57,21 @@ def test_buckets_and_batches_of_scores_are_alike(duck, remote, monkeypatch):
         warehouse.load("batch", pa.table({name: pa.array(rows[name].tolist(), from_pandas=True) for name in rows}))
         audit = fairsql.audit(warehouse.con, "batch", score="p", target="outcome", sensitive="sex", by="job")
         results.append((audit.auc, audit.bands, audit.notes, [sliced.auc for sliced in audit.by.values()]))
+    assert results[0] == results[1]
+
+
+def test_people_and_funnels_are_alike(duck, remote):
+    rows = export(0).assign(site=lambda table: table["site"].where(table.index % 9 > 0))
+    rows["opened"] = [date(2025, 1, 1) if step >= 0 else None for step in rows["step"]]
+    rows["called"] = rows["step"].ge(1).map({True: "Yes", False: "no"})
+    rows["hired"] = rows["step"] == 3
+    options = {"sensitive": ["sex", "race"], "person": "who"}
+    results = []
+    for warehouse in (duck, remote):
+        warehouse.load("batch", pa.table({name: pa.array(rows[name].tolist(), from_pandas=True) for name in rows}))
+        by_value = fairsql.audit(
+            warehouse.con, "batch", decision="stage", stages=STEPS, control="job", by="site", **options
+        )
+        by_column = fairsql.audit(warehouse.con, "batch", stages=["opened", "called", "hired"], **options)
+        results.append([str(audit) for audit in (by_value, *by_value.by.values(), by_column)])
     assert results[0] == results[1]
