@@ -8,6 +8,7 @@ import numpy as np
 
 from fairsql._audit.favorable import favorable_decisions, favorable_labels
 from fairsql._audit.funnel import Funnel, Passage, StageColumns
+from fairsql._audit.inferred import with_inferred
 from fairsql._audit.notes import tie_warnings
 from fairsql._audit.options import AuditOptions
 from fairsql._audit.outcomes import CountedDecisions, Outcomes
@@ -97,7 +98,7 @@ def audit(source: Source, options: AuditOptions) -> Outcomes:
         notes=(*notes, *outcomes.notes),
     )
     if not stages:
-        return outcomes
+        return with_inferred(outcomes, columns.inferred, decisions)
 
     def outcomes_of(passage: Passage) -> Outcomes:
         if people:

@@ -32,7 +32,7 @@ class GroupComparison:
         """Where the median score stands in for a decision, `counts_with_ties` has the rows at the median selected."""
         self.groups = groups
         self.counts = counts
-        self.selection = metrics.selection(counts)
+        self.selection = self._selection()
         self.rates = metrics.by_group(self.selection)
         self.set_aside = GroupPlan(groups, metrics.rows_by_group(counts), scope).set_aside
         self.compared = [g for g, rate in enumerate(self.rates) if rate is not None and not self.set_aside[g]]
@@ -44,10 +44,23 @@ class GroupComparison:
         _, decided = self.selection
         self.reference = max(self.possible_references, key=lambda g: (self.rates[g], decided[g]), default=None)
 
+    def _selection(self) -> Shares:
+        return metrics.selection(self.counts)
+
+    @property
+    def _compared_rates(self) -> statistics.Selection:
+        """What the intervals and verdicts are computed from."""
+        return self.among(self.selection)
+
     def among(self, share: Shares) -> Shares:
         """Return the share of the compared groups alone."""
         numerators, denominators = share
         return numerators[self.compared], denominators[self.compared]
+
+    @cached_property
+    def rate_limits(self) -> tuple[Floats, Floats]:
+        """The lower and the upper limits of each group's rate."""
+        return statistics.wilson(self.selection)
 
     @property
     def tested(self) -> list[int]:
@@ -71,7 +84,7 @@ class GroupComparison:
 
     @cached_property
     def gap_interval(self) -> Interval | None:
-        return statistics.gap_interval(self.among(self.selection))
+        return statistics.gap_interval(self._compared_rates)
 
     @cached_property
     def ratios(self) -> list[float | None]:
@@ -92,13 +105,13 @@ class GroupComparison:
     def ratio_interval(self) -> Interval | None:
         if self.ratio is None:
             return None
-        return statistics.ratio_interval(self.among(self.selection), self._references)
+        return statistics.ratio_interval(self._compared_rates, self._references)
 
     @cached_property
     def verdicts(self) -> list[str | None]:
         """Each group's four-fifths verdict, or None if it is set aside."""
         verdicts: list[str | None] = [None if set_aside else TOO_FEW for set_aside in self.set_aside]
-        by_interval = statistics.four_fifths(self.among(self.selection), self._references)
+        by_interval = statistics.four_fifths(self._compared_rates, self._references)
         for group, verdict in zip(self.compared, by_interval, strict=True):
             is_in_doubt = group in self.undecided or self._is_below_with_ties(group)
             verdicts[group] = TOO_FEW if verdict == NOT_BELOW and is_in_doubt else verdict
@@ -118,7 +131,7 @@ class GroupComparison:
         if least_gap_with_ties > self.gap or (with_ties.verdict == BELOW and self.verdict != BELOW):
             return True
         # Ties may also have taken a verdict of "not below" away from a group.
-        by_interval = statistics.four_fifths(self.among(self.selection), self._references)
+        by_interval = statistics.four_fifths(self._compared_rates, self._references)
         pairs = zip(self.compared, by_interval, strict=True)
         return any(verdict == NOT_BELOW and self._is_below_with_ties(group) for group, verdict in pairs)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from fairsql._audit import metrics
 from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.estimates import InferredComparison
 from fairsql._audit.outcomes import Outcomes, Strata
 from fairsql._audit.ranking import Ranking
 from fairsql._audit.scores import ScoreSummary
@@ -16,6 +17,7 @@ from fairsql._audit.statistics import (
     standardized_difference,
     z_score,
 )
+from fairsql._model.arrays import Floats
 
 Figures = dict[str, list[float | None]]
 
@@ -33,7 +35,11 @@ def against_reference(comparison: GroupComparison) -> Figures:
             shortfalls[group] = max(float(lacking[group]), 0.0)
         table = np.column_stack([selected, decided - selected])
         for group in comparison.tested:
-            p_values[group] = min(comparison.bonferroni_factor * p_value(table[[group, reference]]), 1.0)
+            if isinstance(comparison, InferredComparison):
+                chance = comparison.p_value(group)
+            else:
+                chance = p_value(table[[group, reference]])
+            p_values[group] = None if chance is None else min(comparison.bonferroni_factor * chance, 1.0)
     return {"p_value": p_values, "shortfall": shortfalls}
 
 
@@ -44,7 +50,10 @@ def z_scores(comparison: GroupComparison) -> list[float | None]:
     scores: list[float | None] = [None] * len(comparison.groups)
     if comparison.reference is not None:
         for group in comparison.tested:
-            scores[group] = z_score(table[[group, comparison.reference]])
+            if isinstance(comparison, InferredComparison):
+                scores[group] = comparison.z_score(group)
+            else:
+                scores[group] = z_score(table[[group, comparison.reference]])
     return scores
 
 
@@ -55,6 +64,26 @@ def flagged(ratios: list[float | None], p_values: list[float | None]) -> list[bo
         None if ratio is None else round(ratio, 12) < FOUR_FIFTHS and p is not None and p < ALPHA
         for ratio, p in zip(ratios, p_values, strict=True)
     ]
+
+
+def estimated(comparison: InferredComparison) -> Figures:
+    """Return the figures of inferred groups that are not those of their counts, and then the weighted ones."""
+    selected, _ = comparison.selection
+    low, high = comparison.rate_limits
+
+    def where_rated(values: Floats) -> list[float | None]:
+        return [None if rate is None else float(value) for rate, value in zip(comparison.rates, values, strict=True)]
+
+    by_label = [name for name in metrics.shares(comparison.counts) if name != "selection_rate"]
+    unknowable: Figures = {name + end: [None] * len(low) for name in by_label for end in ("", "_low", "_high")}
+    return unknowable | {
+        "selected": where_rated(selected),
+        "selection_rate": comparison.rates,
+        "selection_rate_low": where_rated(low),
+        "selection_rate_high": where_rated(high),
+        "weighted_rate": comparison.weighted.rates,
+        "weighted_ratio": comparison.weighted.ratios,
+    }
 
 
 def controlled(comparison: GroupComparison, strata: Strata) -> Figures:

@@ -7,11 +7,13 @@ import numpy as np
 
 from fairsql._audit import metrics
 from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.estimates import InferredComparison
 from fairsql._audit.notes import threshold_advice, undecided_text
 from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.statistics import Interval, wilson
 from fairsql._model import options as declare
 from fairsql._model.arrays import UNKNOWN
+from fairsql._model.errors import listing
 
 # The figure that each option limits.
 _FIGURE_NAMES = {
@@ -60,15 +62,50 @@ def failures(
 
     `where` is a phrase that names the slice. The limits in `exact` are judged by the figure, whatever the `gate`.
     """
+    if outcomes.attributes:
+        return _failures_of_each_attribute(outcomes, limits, gate, where, exact)
     problems = []
     for option, limit in limits.items():
         by_interval = gate == "interval" and option not in exact
+        if option in _BETWEEN_GROUPS and isinstance(outcomes.comparison, InferredComparison):
+            problems += _failures_of_estimates(outcomes.comparison, option, limit, where, by_interval=by_interval)
+            continue
         problem = _failure(outcomes.comparison, option, limit, by_interval=by_interval)
         if option in _BETWEEN_GROUPS:
             problem = _failure_of_median(outcomes, option, limit, problem, by_interval=by_interval)
         if problem:
             problems.append(f"The {_FIGURE_NAMES[option]}{where} {problem}")
     return [*problems, *_undecided_groups(outcomes.comparison, limits, where)]
+
+
+def _failures_of_each_attribute(
+    outcomes: Outcomes, limits: Mapping[str, float], gate: str, where: str, exact: Collection[str]
+) -> list[str]:
+    """Hold each attribute to the limits between groups. The other limits are judged once."""
+    group_limits = {option: limit for option, limit in limits.items() if option in _BETWEEN_GROUPS}
+    problems = []
+    for attribute in outcomes.attributes:
+        by_attribute = f" by {' / '.join(attribute.groups.names)}{where}"
+        problems += failures(attribute, group_limits, gate, where=by_attribute, exact=exact)
+    other_limits = {option: limit for option, limit in limits.items() if option not in _BETWEEN_GROUPS}
+    return [*problems, *failures(outcomes.attributes[0], other_limits, gate, where=where, exact=exact)]
+
+
+def _failures_of_estimates(
+    comparison: InferredComparison, option: str, limit: float, where: str, *, by_interval: bool
+) -> list[str]:
+    """Hold both estimates of an inferred attribute's figure to the limit. Every group must have a rate."""
+    name = _FIGURE_NAMES[option]
+    if comparison.indistinct:
+        groups = listing(map(comparison.groups.show, comparison.indistinct))
+        return [
+            f"The {name}{where} cannot pass {option}={limit}, since the probabilities cannot tell {groups} from the "
+            "other groups. min_share= sets rare groups aside."
+        ]
+    for adjective, estimate in (("estimated", comparison), ("probability-weighted", comparison.weighted)):
+        if problem := _failure(estimate, option, limit, by_interval=by_interval):
+            return [f"The {adjective} {name}{where} {problem}"]
+    return []
 
 
 def _failure(comparison: GroupComparison, option: str, limit: float, *, by_interval: bool) -> str | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from fairsql._audit import metrics
 from fairsql._audit.favorable import FavorableValues
+from fairsql._audit.inferred import with_inferred
 from fairsql._audit.options import GroupOptions
 from fairsql._audit.outcomes import CountedDecisions, Outcomes
 from fairsql._audit.pipeline import AuditColumns, privileged_in, weight_note
@@ -57,13 +58,15 @@ def audit_model(
 
     keys = [*columns.keys, *filter(None, [label])]
     # The earlier counts lack a key if the table holds a sensitive column in another type than the model does.
-    if earlier and all(key in earlier.counted.cells for key in keys):
+    if earlier and not columns.inferred and all(key in earlier.counted.cells for key in keys):
         counted = earlier.counted
         counted.require_rows()
         decision = earlier.decision
         margins = earlier.margins
     else:
-        scored, decision = scoring.decisions(columns.source, fitted, [*keys, *filter(None, [weight])])
+        scored, decision = scoring.decisions(
+            columns.source, fitted, [*keys, *columns.probabilities, *filter(None, [weight])]
+        )
         counted = columns.count(scored, [label, decision], weight)
         margins = None
 
@@ -81,13 +84,14 @@ def audit_model(
         privileged = _stored_privileged(fitted, outcomes.groups)
     else:
         privileged = privileged_in(outcomes, None, counted.unit)
-    return replace(
+    outcomes = replace(
         outcomes,
         privileged=privileged,
         model=rule.id,
         title=f"{fitted.settings.method} model {rule.id} on {source.name}",
         notes=(direction(fitted), FITTED_ROWS if are_fitted_rows else OTHER_ROWS, *notes, *outcomes.notes),
     )
+    return with_inferred(outcomes, columns.inferred, decisions)
 
 
 def model_decisions(

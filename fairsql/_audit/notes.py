@@ -6,6 +6,7 @@ import numpy as np
 
 from fairsql._audit import metrics
 from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.estimates import InferredComparison
 from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.scores import ScoreSummary
 from fairsql._audit.statistics import ALPHA, FOUR_FIFTHS
@@ -20,18 +21,64 @@ _MOST_NAMED = 6
 _MUCH_RARER = 2 / 3
 _FEWEST_UNLABELLED = 10
 _DECISION_WORDS = {NO: "refused", YES: "selected"}
+_EACH_BY_ITSELF = Note(
+    "attributes",
+    "An inferred attribute cannot be crossed with another, so each is judged by itself. The overall gap, ratio and "
+    "verdict are the worst of theirs, and their other figures are given for each alone.",
+)
 
 
 def audit_notes(outcomes: Outcomes, marginals: Sequence[Outcomes], slices: Sequence[Outcomes]) -> list[Note]:
     """Return all the notes of an audit, each once."""
-    tables = [*marginals, outcomes]
-    notes = [*outcomes.notes, *label_notes(outcomes.groups, outcomes.counts)]
+    tables = [*marginals, *(outcomes.attributes or [outcomes])]
+    first = outcomes.attributes[0] if outcomes.attributes else outcomes  # the recorded groups, if there are any
+    notes = [*outcomes.notes, *label_notes(first.groups, first.counts)]
+    if outcomes.attributes:
+        notes.append(_EACH_BY_ITSELF)
     for table in tables:
+        if isinstance(table.comparison, InferredComparison):
+            notes += estimate_notes(table.comparison)
         notes += group_notes(table.comparison, table.scope, table.noun)
         notes += tie_warnings(table)
     notes += _slice_notes(outcomes, slices)
     notes += _test_notes(outcomes, tables, slices)
     return list(dict.fromkeys(notes))
+
+
+def estimated_note(attribute: str) -> Note:
+    """Return the note that goes with every figure of an inferred attribute."""
+    return Note(
+        "estimated",
+        f"The figures by {attribute} are estimates from probabilities, and only as good as those. Rates come from a "
+        "regression, which assumes that what made the probabilities, such as name and address, says nothing of the "
+        "decision once the group is known. Weighted rates assume the reverse: that the group says nothing once those "
+        "are known. To pass, a group must pass both ways.",
+    )
+
+
+def estimate_notes(comparison: InferredComparison) -> Iterator[Note]:
+    """Say what the figures of an inferred attribute assume, and which of them cannot be estimated."""
+    groups = comparison.groups
+    (attribute,) = groups.names
+    yield estimated_note(attribute)
+    if comparison.indistinct:
+        yield Note(
+            "indistinct",
+            f"The probabilities cannot tell {_names(groups, comparison.indistinct)} from the other groups of "
+            f"{attribute}, so there is no rate. More rows would help, or merging columns in a view.",
+        )
+    if comparison.clipped:
+        yield Note(
+            "clipped",
+            f"The estimated rate of {_names(groups, comparison.clipped)} was outside 0 to 1, and is clipped. There are "
+            "too few rows, or the regression's assumption does not hold.",
+        )
+    if comparison.counts[:, :, :UNKNOWN].any():
+        yield Note("not_estimated", f"Error rates, accuracy and AUC by {attribute} need each row's own group.")
+    if comparison.counts[:, UNKNOWN].any():
+        yield Note(
+            "unscored", f"Rates by {attribute} assume that rows without a decision are of no group in particular."
+        )
 
 
 def group_notes(comparison: GroupComparison, scope: Scope, noun: str = "rows") -> Iterator[Note]:
@@ -157,8 +204,16 @@ def _slice_notes(outcomes: Outcomes, slices: Sequence[Outcomes]) -> Iterator[Not
     by = outcomes.by
     if by is None:
         return
-    if names := [by.show(i) for i, sliced in enumerate(slices) if sliced.comparison.undecided]:
-        yield Note("undecided", f"A group has few decisions or none within {listing(names, _MOST_NAMED)}.")
+    comparisons = [
+        (by.show(i), attribute.comparison)
+        for i, sliced in enumerate(slices)
+        for attribute in sliced.attributes or [sliced]
+    ]
+    if undecided := {name: None for name, comparison in comparisons if comparison.undecided}:
+        yield Note("undecided", f"A group has few decisions or none within {listing(undecided, _MOST_NAMED)}.")
+    estimated = [(name, comparison) for name, comparison in comparisons if isinstance(comparison, InferredComparison)]
+    if clipped := {name: None for name, comparison in estimated if comparison.clipped}:
+        yield Note("clipped", f"An estimated rate is clipped to 0 or 1 within {listing(clipped, _MOST_NAMED)}.")
     if names := [by.show(i) for i, sliced in enumerate(slices) if sliced.comparison.ties_hide_gap]:
         yield warning("ties", f"Ties at the median score hide a gap within {listing(names, _MOST_NAMED)}.")
     if outcomes.scope.min_share:

@@ -13,6 +13,7 @@ from fairsql._roles import vocabulary
 from fairsql._roles.bins_option import BinsArgument, as_list
 from fairsql._roles.groups import Scope
 from fairsql._roles.inference import RoleOptions, shown
+from fairsql._roles.probabilities import InferredArgument, inferred_option
 
 PERIODS = ("day", "week", "month", "quarter", "year")
 _CLASHES = (
@@ -21,6 +22,9 @@ _CLASHES = (
     ("person", "score", "a person's rows may have different scores"),
     ("stages", "selected", "reaching the next step is what counts as selected"),
     ("stages", "score", "a score is judged at one step. Audit it by itself"),
+    ("inferred", "score", "only rates of decisions are estimated. Make a decision from the score in a view"),
+    ("inferred", "person", "a person's rows may have different probabilities. Keep one row for each in a view"),
+    ("inferred", "stages", "the probabilities are not those of the people who got further. Audit one decision"),
 )
 
 
@@ -72,6 +76,7 @@ class GroupOptions(SliceOptions):
     control: Names | None = declare.columns(
         "Columns to control for, such as the job. Groups are also compared within each of their values."
     )
+    inferred: InferredArgument | None = inferred_option()
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,10 @@ class AuditOptions(RoleOptions, GroupOptions):
                 raise FairSQLError(f"{option}= cannot be combined with {other}=, since {reason}.")
         if self.decision is None and self.score is None and self.stages is None:
             raise FairSQLError("An audit needs decision= or score=, or both; or else stages=.")
+        if self.sensitive is None and not self.inferred:
+            raise FairSQLError("An audit needs sensitive= or inferred=, or both.")
+        if self.privileged is not None and self.sensitive is None:
+            raise FairSQLError("privileged= names a recorded group. With inferred=, use reference=.")
         if self.target is None and self.favorable is not None:
             raise FairSQLError(
                 "favorable= says which label is favorable, so it needs target=. For decisions, use selected=."

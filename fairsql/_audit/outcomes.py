@@ -1,6 +1,6 @@
 """Decisions counted against labels. Every figure of an audit is computed from these counts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,10 +9,13 @@ import numpy as np
 from fairsql._audit import metrics
 from fairsql._audit.clusters import StratumPairs
 from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.estimates import InferredComparison
 from fairsql._audit.favorable import FavorableValues
+from fairsql._audit.moments import Moments
 from fairsql._audit.ranking import Population, Ranking, Rankings, population_of
 from fairsql._audit.scores import ScoreSummary
 from fairsql._audit.slices import Slices, slice_axis
+from fairsql._audit.statistics import BELOW, NOT_BELOW, TOO_FEW
 from fairsql._audit.sums import SparseSums, sum_by_index
 from fairsql._counting.crosstab import Crosstab
 from fairsql._model.arrays import NO, UNKNOWN, YES, Floats, Ints
@@ -87,6 +90,8 @@ class Outcomes:
     scope: Scope = field(default_factory=Scope)
     scoring: ScoreSummary | None = None
     strata: Strata | None = None
+    moments: Moments | None = None  # if the groups are inferred; `counts` then shares a row out by its probabilities
+    attributes: tuple["Outcomes", ...] = ()  # if several are each judged by itself; see `side_by_side`
     query: str = ""  # the user's own query or condition in full, if the title shortens it
     person: str | None = None  # the column by which people are counted, in place of rows
     first_step: object = None  # of a funnel
@@ -107,8 +112,21 @@ class Outcomes:
         counts = by_slice.sum(axis=0) / counted.unit
         return Outcomes(groups, counts, by=by, sliced=by_slice / counted.unit if by else None)
 
+    @staticmethod
+    def side_by_side(attributes: Sequence["Outcomes"]) -> "Outcomes":
+        """Join outcomes of the same rows whose groups cannot be crossed. The result's own groups are the worst's."""
+        if len(attributes) == 1:
+            return attributes[0]
+
+        def standing(outcomes: Outcomes) -> tuple[int, float]:
+            return [BELOW, TOO_FEW, NOT_BELOW].index(outcomes.comparison.verdict), outcomes.comparison.ratio or 0
+
+        return replace(min(attributes, key=standing), attributes=tuple(attributes))
+
     @cached_property
     def comparison(self) -> GroupComparison:
+        if self.moments:
+            return InferredComparison(self.groups, self.counts, self.scope, self.moments)
         with_ties = None
         if self.scoring and self.scoring.decides and self.scoring.has_ties:
             with_ties = self.scoring.as_counts(metrics.rows_by_group(self.counts), ties_selected=True)
@@ -128,6 +146,8 @@ class Outcomes:
 
     def ranking(self, group: int | None = None) -> Ranking | None:
         """Return the ranking of one group, or of all rows. It is None without scores or labels."""
+        if self.moments and group is not None:
+            return None
         conditions = () if group is None else population_of(self.groups, group)
         return self.rankings.get(self.population + conditions)
 
@@ -141,6 +161,8 @@ class Outcomes:
 
     def within(self, slice_index: int) -> "Outcomes":
         """Return the outcomes of one slice, without the groups that it lacks."""
+        if self.attributes:
+            return Outcomes.side_by_side([attribute.within(slice_index) for attribute in self.attributes])
         return self._slice(slice_index)._without_absent_groups()
 
     def stage(self, step: object) -> "Outcomes":
@@ -160,6 +182,7 @@ class Outcomes:
             population=population_of(self.by.keys, slice_index),
             scoring=self.scoring and replace(self.scoring, cells=self.scoring.cells.within(slice_index)),
             strata=self.strata and self.strata.within(slice_index),
+            moments=self.moments and self.moments.within([slice_index]),
             stages={step: stage._slice(slice_index) for step, stage in self.stages.items()},
         )
 
@@ -170,7 +193,8 @@ class Outcomes:
         members = tuple(self.groups.members[group] for group in np.flatnonzero(is_present))
         # An absent group has no rows, so it does no harm to add it to a neighbour.
         new_group = np.maximum(is_present.cumsum() - 1, 0)
-        return self._regrouped(Groups(self.groups.columns, members), new_group)
+        moments = self.moments and self.moments.of_groups(np.flatnonzero(is_present))
+        return replace(self._regrouped(Groups(self.groups.columns, members), new_group), moments=moments)
 
     def _regrouped(self, groups: Groups, new_group: Ints) -> "Outcomes":
         """Return the outcomes with each group `g` added to `new_group[g]` of the new groups."""

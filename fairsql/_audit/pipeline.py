@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fairsql._audit.inferred import nameable_groups
 from fairsql._audit.metrics import DECISION_AXIS
 from fairsql._audit.options import GroupOptions, scope_of
 from fairsql._audit.outcomes import CountedDecisions, Outcomes, Strata
@@ -23,10 +24,11 @@ from fairsql._model.arrays import UNKNOWN
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.notes import Note
-from fairsql._model.options import Names
-from fairsql._model.roles import Groups
+from fairsql._model.options import Names, names_in
+from fairsql._model.roles import Groups, InferredAttribute
 from fairsql._roles.bins_option import bins_by_column, with_bands
 from fairsql._roles.inference import privileged_group, sensitive_columns
+from fairsql._roles.probabilities import inferred_attributes, require_no_other_role
 from fairsql._tables.source import Source
 
 MAX_AUDIT_GROUPS = 1000
@@ -40,6 +42,7 @@ class AuditColumns:
     control: tuple[Column, ...]
     by: SliceColumns
     options: GroupOptions
+    inferred: tuple[InferredAttribute, ...]
 
     @staticmethod
     def of(
@@ -47,7 +50,11 @@ class AuditColumns:
     ) -> "AuditColumns":
         """A column that is among a model's sensitive columns keeps the model's bands, unless `bins=` gives others."""
         model_bands = {source.find(column.name): column.bands for column in model_columns}
-        plain = sensitive_columns(source, names)
+        inferred = inferred_attributes(source, options.inferred)
+        plain = () if inferred and not names_in("sensitive", names) else sensitive_columns(source, names)
+        require_no_other_role(inferred, [column.name for column in plain])
+        if inferred and options.control is not None:
+            raise FairSQLError("control= needs recorded groups, so it does not go with inferred=. Slice with by=.")
         sensitive = tuple(
             banded if banded.bands else Column(column.name, column.kind, model_bands.get(column, ()))
             for column, banded in zip(plain, with_bands(source, plain, options.bins), strict=True)
@@ -60,7 +67,7 @@ class AuditColumns:
         used = {column.name for column in (*sensitive, *control)} | set(by.names)
         if unused := [column.name for column in bins_by_column(source, options.bins) if column.name not in used]:
             raise FairSQLError(f"bins= cuts {listing(unused)}, which is not in sensitive=, by= or control=.")
-        return AuditColumns(sensitive, control, by, options)
+        return AuditColumns(sensitive, control, by, options, inferred)
 
     @property
     def source(self) -> Source:
@@ -70,6 +77,10 @@ class AuditColumns:
     @property
     def keys(self) -> list[Column]:
         return [*self.sensitive, *self.by.columns, *self.control]
+
+    @property
+    def probabilities(self) -> list[Column]:
+        return [column for attribute in self.inferred for column in attribute.columns]
 
     def count(self, source: Source, audited: Sequence[Column | None], weight: Column | None) -> Crosstab:
         """Count the rows by these columns and by the audited ones, such as the decision and the label."""
@@ -85,7 +96,7 @@ class AuditColumns:
         counted = decisions.counted
         groups = counted.groups(self.sensitive, MAX_AUDIT_GROUPS)
         slices = self.by.slices(counted)
-        scope, scope_notes = scope_of(groups, self.options)
+        scope, scope_notes = scope_of(nameable_groups(groups, self.inferred), self.options)
         labels = decisions.label_by_entry if with_errors else np.full_like(counted.rows, UNKNOWN)
         rankings = rank_scores(decisions, groups, slices.keys if slices else None)
         return replace(

@@ -52,36 +52,88 @@ def wilson(share: Shares, comparisons: int = 1) -> tuple[Floats, Floats]:
     return low * (successes > 0), np.where(successes == trials, 1.0, high)
 
 
+@dataclass(frozen=True, eq=False)
+class EstimatedRates:
+    """Rates that are estimated and not counted, so that their errors are correlated."""
+
+    rates: Floats
+    covariance: Floats
+    effective_rows: Floats  # the rows of known group that would tell as much about each rate
+
+    def among(self, groups: list[int]) -> "EstimatedRates":
+        return EstimatedRates(self.rates[groups], self.covariance[np.ix_(groups, groups)], self.effective_rows[groups])
+
+    @property
+    def errors(self) -> Floats:
+        return np.sqrt(np.maximum(self.covariance.diagonal(), 0))
+
+    @property
+    def correlation(self) -> Floats:
+        products = np.outer(self.errors, self.errors)
+        return np.clip(np.divide(self.covariance, products, out=np.zeros_like(products), where=products > 0), -1, 1)
+
+    def limits(self, comparisons: int = 1) -> tuple[Floats, Floats]:
+        """Return the lower and the upper limits of each rate, which must lie from 0 to 1.
+
+        As in Wilson's interval, the variance at a limit is that of the limit's own rate. So groups that are certain
+        get exactly Wilson's interval, and large ones the rate plus or minus so many standard errors.
+        """
+        z = critical_z(comparisons)
+        shrinkage = z * z / np.where(self.effective_rows > 0, self.effective_rows, np.nan)
+        shift = shrinkage * (0.5 - self.rates)
+        half_width = np.sqrt(shift**2 + (1 + shrinkage) * (z * self.errors) ** 2)
+        low = self.rates + (shift - half_width) / (1 + shrinkage)
+        high = self.rates + (shift + half_width) / (1 + shrinkage)
+        return np.clip(low, 0, 1), np.clip(high, 0, 1)
+
+
+Selection = Shares | EstimatedRates
+
+
+def _rates_and_rows(selection: Selection) -> tuple[Floats, Floats]:
+    if isinstance(selection, EstimatedRates):
+        return selection.rates, selection.effective_rows
+    selected, decided = selection
+    return selected / decided, decided
+
+
 def pair_count(groups: int, references: int) -> int:
     """Return how many pairs of groups include at least one of the possible references."""
     return math.comb(groups, 2) - math.comb(groups - references, 2)
 
 
-def _rates_and_limits(selection: Shares, references: References = None) -> tuple[Floats, Floats, Floats]:
-    """Return the rates and their lower and upper limits, widened for the number of pairs that are compared."""
-    selected, decided = selection
-    pairs = pair_count(len(decided), len(decided if references is None else references))
-    low, high = wilson(selection, max(pairs, 1))
-    return selected / decided, low, high
+def _rates_and_limits(selection: Selection, references: References = None) -> tuple[Floats, Floats, Floats, Floats]:
+    """Return the rates and their lower and upper limits, widened for the number of pairs that are compared.
+
+    The last array is the covariance of one rate's fall to its lower limit (row) and another's rise (column).
+    """
+    rates, _ = _rates_and_rows(selection)
+    pairs = max(pair_count(len(rates), len(rates if references is None else references)), 1)
+    if isinstance(selection, EstimatedRates):
+        low, high = selection.limits(pairs)
+        return rates, low, high, selection.correlation * np.outer(rates - low, high - rates)
+    low, high = wilson(selection, pairs)
+    return rates, low, high, np.zeros((len(rates), len(rates)))
 
 
-def gap_interval(selection: Shares) -> Interval | None:
+def gap_interval(selection: Selection) -> Interval | None:
     """Return the interval of the highest rate less the lowest."""
-    _, decided = selection
+    _, decided = _rates_and_rows(selection)
     if len(decided) < 2:
         return None
-    rates, low, high = _rates_and_limits(selection)
+    rates, low, high, covariance = _rates_and_limits(selection)
     difference = np.subtract.outer(rates, rates)
-    lower = difference - np.hypot.outer(rates - low, high - rates)
-    upper = difference + np.hypot.outer(high - rates, rates - low)
+    margin = np.sqrt(np.maximum(np.add.outer((rates - low) ** 2, (high - rates) ** 2) - 2 * covariance, 0))
+    lower = difference - margin
+    upper = difference + margin.T
     is_pair = ~np.eye(len(rates), dtype=bool)
     return max(float(lower[is_pair].max()), 0.0), min(float(upper[is_pair].max()), 1.0)
 
 
-def _ratio_limits(selection: Shares, references: References) -> tuple[Floats, Floats]:
+def _ratio_limits(selection: Selection, references: References) -> tuple[Floats, Floats]:
     """Return the lower and upper limits of each group's rate (row) over each possible reference's (column)."""
-    rates, low, high = _rates_and_limits(selection, references)
-    product = np.outer(rates, rates)
+    rates, low, high, covariance = _rates_and_limits(selection, references)
+    product = np.outer(rates, rates) - covariance
     numerator_term = low * (2 * rates - low)
     denominator_term = high * (2 * rates - high)
     # The smaller root of Donner and Zou's quadratic, in a form that neither divides by zero nor loses digits.
@@ -96,18 +148,18 @@ def _ratio_limits(selection: Shares, references: References) -> tuple[Floats, Fl
     return lower[:, references], upper[:, references]
 
 
-def ratio_interval(selection: Shares, references: References = None) -> Interval | None:
+def ratio_interval(selection: Selection, references: References = None) -> Interval | None:
     """Return the interval of the lowest rate over the reference's."""
-    selected, _ = selection
-    if len(selected) < 2 or not selected.any():
+    rates, _ = _rates_and_rows(selection)
+    if len(rates) < 2 or not rates.any():
         return None
     lower, upper = _ratio_limits(selection, references)
     return float(lower.min()), float(upper.min())
 
 
-def four_fifths(selection: Shares, references: References = None) -> list[str]:
+def four_fifths(selection: Selection, references: References = None) -> list[str]:
     """Return each group's verdict on whether its rate is below four fifths of any possible reference's."""
-    _, decided = selection
+    _, decided = _rates_and_rows(selection)
     has_enough = decided >= FEWEST_TO_JUDGE
     reference_has_enough = has_enough if references is None else has_enough[references]
     verdicts = np.full(len(decided), TOO_FEW, dtype=object)
@@ -133,7 +185,7 @@ def p_value(table: Floats) -> float:
         from scipy.stats import fisher_exact
 
         return float(fisher_exact(np.rint(table).astype(np.int64)).pvalue)
-    return _chi_square_tail(((table - expected) ** 2 / expected).sum())
+    return chi_square_tail(((table - expected) ** 2 / expected).sum())
 
 
 def z_score(table: Floats) -> float | None:
@@ -147,7 +199,7 @@ def z_score(table: Floats) -> float | None:
     return float((rates[0] - rates[1]) / math.sqrt(variance)) if variance else None
 
 
-def _chi_square_tail(statistic: float) -> float:
+def chi_square_tail(statistic: float) -> float:
     """Return the chance of a larger statistic, at one degree of freedom."""
     return math.erfc(math.sqrt(statistic / 2))
 
@@ -186,7 +238,7 @@ def mantel_haenszel(
         if pairs:
             variance += added_variance(group, reference, pairs, 1.0)
         statistic = (r - s)[testable].sum() ** 2 / variance
-        chance = min(comparisons * _chi_square_tail(statistic), 1.0)
+        chance = min(comparisons * chi_square_tail(statistic), 1.0)
 
     odds_ratio = float(r.sum() / s.sum()) if s.any() else None
     interval = None

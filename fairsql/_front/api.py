@@ -24,6 +24,7 @@ from fairsql._jobs.methods import FitOptions
 from fairsql._model.errors import FairSQLError
 from fairsql._model.options import Names, names_in, require_choice
 from fairsql._roles.bins_option import BinsArgument
+from fairsql._roles.probabilities import InferredArgument
 from fairsql._tables import importing
 from fairsql._tables.csv.options import FileOptions
 from fairsql._tables.source import PathArgument, TableArgument, open_source, open_to_learn, table_text
@@ -232,7 +233,7 @@ def audit(
     table: TableArgument,
     *,
     decision: str | None = None,
-    sensitive: Names,
+    sensitive: Names | None = None,
     selected: object = None,
     target: str | None = None,
     favorable: object = None,
@@ -247,6 +248,7 @@ def audit(
     min_share: float | None = None,
     bins: BinsArgument | None = None,
     control: Names | None = None,
+    inferred: InferredArgument | None = None,
     person: str | None = None,
     stages: Sequence[object] | None = None,
 ) -> Audit:

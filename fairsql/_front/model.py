@@ -36,6 +36,7 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.format import document
 from fairsql._model.options import Names
 from fairsql._roles.bins_option import BinsArgument
+from fairsql._roles.probabilities import InferredArgument
 from fairsql._scoring.decider import Decider
 from fairsql._scoring.output import Labels, OutputOptions, Scale
 from fairsql._scoring.query import DialectOptions, query_for, sql_text
@@ -385,6 +386,7 @@ class Model(Displayed):
         min_share: float | None = None,
         bins: BinsArgument | None = None,
         control: Names | None = None,
+        inferred: InferredArgument | None = None,
     ) -> Audit:
         """Return an `Audit` of this model's decisions on a table. If the table has labels, it covers accuracy too.
 

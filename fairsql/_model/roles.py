@@ -53,3 +53,18 @@ class Groups(Record, frozen=True):
         """Return a matrix of groups by the `bins` of one sensitive column, with 1 where the group has that value."""
         values = self.bins(position).values
         return np.array([[member[position] == value for value in values] for member in self.members], dtype=float)
+
+
+class InferredAttribute(Record, frozen=True):
+    """A sensitive attribute that is not recorded. Each group has a column of probabilities, and goes by its name."""
+
+    name: str
+    columns: tuple[Column, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def groups(self) -> Groups:
+        return Groups((Column(self.name, "text"),), tuple((name,) for name in self.names))

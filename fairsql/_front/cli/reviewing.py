@@ -73,7 +73,9 @@ def _require_decisions(options: dict[str, Any], *, has_model: bool) -> None:
     """The decisions come either from a model or from columns that the flags name, and never from both."""
     if has_model and (extra := sorted(options.keys() - {"sensitive", *GroupOptions.declared()})):
         raise FairSQLError(f"A model knows its own decisions and labels. Drop {flag_of(extra[0])}, or drop the MODEL.")
-    if not has_model and not ("sensitive" in options and options.keys() & {"decision", "score", "stages"}):
+    if not has_model and not (
+        options.keys() & {"sensitive", "inferred"} and options.keys() & {"decision", "score", "stages"}
+    ):
         raise FairSQLError(
             "audit needs a MODEL before the TABLE, or else --decision and --sensitive; --score or --stages may replace "
             "--decision."
@@ -93,7 +95,8 @@ def _gate_failures(whole: Audit, gates: AuditGates) -> Iterator[str]:
     for where, result in audits:
         yield from failures(result._outcomes, gates.limits, gates.gate, where=where, exact=())
         # With groups set aside or a named reference, the combinations can hide a gap in one column alone.
-        if any(result._comparison.set_aside) or result._comparison.named:
+        recorded = result._attributes[0]._comparison
+        if any(recorded.set_aside) or recorded.named:
             for marginal in result._single_column_audits:
                 (column,) = marginal._outcomes.groups.names
                 yield from failures(marginal._outcomes, between_groups, gates.gate, where=f" by {column}{where}")

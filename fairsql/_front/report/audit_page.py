@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.slices import Slices
 from fairsql._audit.statistics import BELOW, FOUR_FIFTHS, NOT_BELOW, TOO_FEW
 from fairsql._front.report import charts, findings
@@ -26,6 +27,7 @@ from fairsql._front.summaries.audit import (
     slice_grid,
 )
 from fairsql._front.summaries.display import Facts, Grid, count, figure
+from fairsql._model.arrays import Floats
 
 if TYPE_CHECKING:
     from fairsql._front.results.audit import Audit
@@ -58,21 +60,22 @@ def audit_page(audit: Audit) -> Page:
 
 def audit_sections(audit: Audit) -> list[Section]:
     """The sections on rates by group, on slices, on error rates and on ranking."""
-    sections = [_rates_section(grouping) for grouping in (*audit._single_column_audits, audit)]
+    sections = [_rates_section(grouping) for grouping in audit._groupings]
     if slices := audit._outcomes.by:
         if len(slices.dated) == 1:
             sections.append(Section(f"By {slices.period}", list(_trend_charts(audit, slices))))
         names = [f"{slices.period} of {name}" if i in slices.dated else name for i, name in enumerate(slices.names)]
         sections.append(Section(f"Within each {' and '.join(names)}", _slice_contents(audit)))
-    if has_error_rates(audit):
+    recorded = audit._attributes[0]  # unless all are inferred; only recorded groups have errors and rankings
+    if has_error_rates(recorded):
         text = (
             "The true-positive rate is the share selected among rows with a favorable label, and the false-positive "
             "rate that among the others. Precision is the share of favorable labels among those selected. Ranges "
             "are 95% intervals, and a dash is undefined."
         )
-        sections.append(Section("Errors by group", [text, error_rate_grid(audit)]))
+        sections.append(Section("Errors by group", [text, error_rate_grid(recorded)]))
     if audit.auc is not None:
-        sections.append(_ranking_section(audit))
+        sections.append(_ranking_section(recorded))
     return sections
 
 
@@ -112,6 +115,8 @@ def _rates_section(audit: Audit) -> Section:
     if any(row["small"] for row in rows):
         legend += " * Under 2% of the rows."
     contents += [group_grid(audit, with_error_rates=False), *detail_grids(audit), legend]
+    if audit._outcomes.moments:
+        rate = f"estimated {rate}"
     return Section(f"{rate.capitalize()}s by {_sensitive_names(audit)}", contents)
 
 
@@ -149,21 +154,21 @@ def _trend_charts(audit: Audit, slices: Slices) -> Iterator[Content]:
     points = periods[::periods_per_point]
     point_of_period: dict[object, int] = {period: i // periods_per_point for i, period in enumerate(periods)}
     point_of_slice = [point_of_period.get(start) for start in starts]
-    for grouping in audit._single_column_audits or [audit]:
+    for grouping in audit.marginals.values():
         comparisons = _comparisons_by_point(grouping, point_of_slice, len(points))
-        selected, decided = np.array([comparison.selection for comparison in comparisons]).swapaxes(0, 1)
         shown = _largest_groups(grouping)
         names = grouping._outcomes.groups
         ratios = [[comparison.ratio, *(comparison.ratio_interval or (None, None))] for comparison in comparisons]
         svg = charts.over_time(
             [labels[point] for point in points],
             np.array([point.toordinal() for point in points], dtype=float),
-            {names.show(group): charts.rate_series(selected[:, group], decided[:, group]) for group in shown},
+            {names.show(group): _rate_series(comparisons, group) for group in shown},
             np.array(ratios, dtype=float),
             rate_name(audit),
         )
         caption = (
-            f"Rates by {_sensitive_names(grouping)} and the impact ratio, with 95% intervals. "
+            f"{'Estimated rates' if grouping._outcomes.moments else 'Rates'} by {_sensitive_names(grouping)} "
+            "and the impact ratio, with 95% intervals. "
             "The dashed level is four fifths."
         )
         if periods_per_point > 1:
@@ -181,7 +186,22 @@ def _comparisons_by_point(audit: Audit, point_of_slice: list[int | None], points
     for point, slice_counts in zip(point_of_slice, outcomes.sliced, strict=True):
         if point is not None:
             counts[point] += slice_counts
-    return [GroupComparison(outcomes.groups, point_counts, outcomes.scope) for point_counts in counts]
+    comparisons = []
+    for point, point_counts in enumerate(counts):
+        slices = [i for i, point_of in enumerate(point_of_slice) if point_of == point]
+        moments = outcomes.moments and outcomes.moments.within(slices)
+        comparisons.append(Outcomes(outcomes.groups, point_counts, scope=outcomes.scope, moments=moments).comparison)
+    return comparisons
+
+
+def _rate_series(comparisons: list[GroupComparison], group: int) -> Floats:
+    """A group's rate and its limits in each comparison. They are NaN where it has no rate."""
+    series = np.full((len(comparisons), 3), np.nan)
+    for point, comparison in enumerate(comparisons):
+        if (rate := comparison.rates[group]) is not None:
+            low, high = comparison.rate_limits
+            series[point] = rate, low[group], high[group]
+    return series
 
 
 def _largest_groups(audit: Audit) -> list[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from fairsql._audit.estimates import InferredComparison
 from fairsql._audit.statistics import ALPHA, BELOW, NOT_BELOW, TOO_FEW
 from fairsql._front.summaries.audit import CAVEATS, groups_left_out, rate_name
 from fairsql._front.summaries.display import count, heading_of
@@ -19,6 +20,18 @@ _MAX_GROUP_NAMES = 6
 
 
 def headline(audit: Audit) -> str:
+    if audit._outcomes.attributes:
+        return " ".join(map(_headline_by_name, audit._attributes))
+    return _headline_by_name(audit) if audit._outcomes.moments else _headline(audit)
+
+
+def _headline_by_name(audit: Audit) -> str:
+    text = _headline(audit)
+    estimated = "estimated " if audit._outcomes.moments else ""
+    return f"By {estimated}{heading_of(audit._outcomes.groups)}: {text[0].lower()}{text[1:]}"
+
+
+def _headline(audit: Audit) -> str:
     left_out = groups_left_out(audit, max_names=2)
     if left_out and audit.selection_rate is not None:
         return f"{_verdict(audit)} Left out: {left_out}."
@@ -30,6 +43,8 @@ def _verdict(audit: Audit) -> str:
     if audit.selection_rate is None:
         return "No row has a decision, so there is nothing to compare."
     if audit.parity_gap is None:
+        if isinstance(comparison, InferredComparison) and comparison.indistinct:
+            return "The probabilities cannot tell the groups apart."
         how_many = "Only one" if comparison.compared else "No"
         return f"{how_many} group has decisions that count, so there is nothing to compare."
     if comparison.ties_hide_gap and audit.four_fifths != BELOW:
@@ -81,8 +96,9 @@ def audit_findings(audit: Audit) -> list[str]:
     findings = [note.text for note in audit._notes if note.warning]
     if audit.selection_rate is not None:
         findings.append(_overall_finding(audit, audit.selection_rate))
-    if audit.parity_gap is not None and audit.parity_gap_interval:
-        findings.append(_gap_finding(audit, audit.parity_gap, *audit.parity_gap_interval))
+    for attribute in audit._attributes:
+        if attribute.parity_gap is not None and attribute.parity_gap_interval:
+            findings.append(_gap_finding(attribute, attribute.parity_gap, *attribute.parity_gap_interval))
     if audit.equal_opportunity_gap is not None:
         findings.append(
             "Equal selection rates are not equal error rates. Among rows with a favorable label, the share "
@@ -119,8 +135,9 @@ def _gap_finding(audit: Audit, gap: float, low: float, high: float) -> str:
     def rate_of(group: int) -> str:
         return f"{rates[group]:.1%} ({comparison.groups.show(group)})"
 
+    name = "estimated rate" if audit._outcomes.moments else rate_name(audit)
     finding = (
-        f"{rate_name(audit).capitalize()}s run from {rate_of(ranked[0])} to {rate_of(ranked[-1])}, "
+        f"{name.capitalize()}s run from {rate_of(ranked[0])} to {rate_of(ranked[-1])}, "
         f"a gap of {_percentage_points(gap)} (95% interval {100 * low:.1f} to {100 * high:.1f})."
     )
     if gap > 0:
@@ -131,8 +148,9 @@ def _gap_finding(audit: Audit, gap: float, low: float, high: float) -> str:
 def _four_fifths_findings(audit: Audit) -> list[str]:
     """What the headline does not say: the groups in doubt, and those below the rule by one column or in one slice."""
     findings = []
-    if audit.impact_ratio is not None and TOO_FEW in audit._comparison.verdicts:
-        findings.append(f"These groups could be on either side of four fifths: {_groups_with(audit, TOO_FEW)}.")
+    for attribute in audit._attributes:
+        if attribute.impact_ratio is not None and TOO_FEW in attribute._comparison.verdicts:
+            findings.append(f"These groups could be on either side of four fifths: {_groups_with(attribute, TOO_FEW)}.")
     if len(audit.marginals) > 1:
         for name, marginal in audit.marginals.items():
             if marginal.four_fifths == BELOW:

@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from fairsql._audit import figures, metrics
+from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.estimates import InferredComparison
 from fairsql._audit.notes import audit_notes
 from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.ranking import Ranking
@@ -45,6 +47,7 @@ class Audit(Displayed):
         self._outcomes = outcomes
         self._comparison = outcomes.comparison
         self._compared_selection = self._comparison.among(self._comparison.selection)
+        self._comparisons = [attribute.comparison for attribute in outcomes.attributes or [outcomes]]
 
     def __reduce__(self) -> tuple[type[Self], tuple[Outcomes]]:
         return type(self), (self._outcomes,)
@@ -74,7 +77,7 @@ class Audit(Displayed):
         >>> audit.unknown_group
         0
         """
-        return tables.plain_count(self._outcomes.unknown_group_rows)
+        return tables.plain_count(max(audit._outcomes.unknown_group_rows for audit in self._attributes))
 
     @property
     def accuracy(self) -> float | None:
@@ -83,7 +86,7 @@ class Audit(Displayed):
         >>> round(audit.accuracy, 2)
         0.85
         """
-        return metrics.ratio(*metrics.agreement(self._outcomes.counts))
+        return metrics.ratio(*metrics.agreement(self._attributes[0]._outcomes.counts))
 
     @property
     def selection_rate(self) -> float | None:
@@ -92,7 +95,7 @@ class Audit(Displayed):
         >>> round(audit.selection_rate, 2)
         0.29
         """
-        return metrics.overall(self._comparison.selection)
+        return metrics.overall(metrics.selection(self._outcomes.counts))
 
     @property
     def discrimination_score(self) -> float | None:
@@ -101,7 +104,7 @@ class Audit(Displayed):
         >>> round(audit.discrimination_score, 2)
         0.27
         """
-        privileged = None if any(self._comparison.set_aside) else self._outcomes.privileged
+        privileged = None if any(self._comparison.set_aside) or self._outcomes.attributes else self._outcomes.privileged
         return metrics.discrimination_score(self._comparison.selection, privileged)
 
     @property
@@ -111,7 +114,7 @@ class Audit(Displayed):
         >>> round(audit.npi, 2)
         0.07
         """
-        return metrics.npi(self._compared_selection)
+        return None if self._outcomes.attributes else metrics.npi(self._compared_selection)
 
     @property
     def eta(self) -> float | None:
@@ -120,7 +123,7 @@ class Audit(Displayed):
         >>> round(audit.eta, 1)
         0.3
         """
-        return metrics.eta(self._compared_selection)
+        return None if self._outcomes.attributes else metrics.eta(self._compared_selection)
 
     @property
     def parity_gap(self) -> float | None:
@@ -129,7 +132,7 @@ class Audit(Displayed):
         >>> round(audit.parity_gap, 2)
         0.27
         """
-        return self._comparison.gap
+        return self._widest_gap.gap
 
     @property
     def parity_gap_interval(self) -> Interval | None:
@@ -138,7 +141,7 @@ class Audit(Displayed):
         >>> [round(end, 2) for end in audit.parity_gap_interval]
         [0.26, 0.28]
         """
-        return self._comparison.gap_interval
+        return self._widest_gap.gap_interval
 
     @property
     def impact_ratio(self) -> float | None:
@@ -147,7 +150,7 @@ class Audit(Displayed):
         >>> round(audit.impact_ratio, 2)
         0.29
         """
-        return self._comparison.ratio
+        return self._lowest_ratio.ratio
 
     @property
     def impact_ratio_interval(self) -> Interval | None:
@@ -156,7 +159,7 @@ class Audit(Displayed):
         >>> [round(end, 2) for end in audit.impact_ratio_interval]
         [0.28, 0.3]
         """
-        return self._comparison.ratio_interval
+        return self._lowest_ratio.ratio_interval
 
     @property
     def equal_opportunity_gap(self) -> float | None:
@@ -223,6 +226,8 @@ class Audit(Displayed):
         >>> audit.groups.select(["sex", "rows"]).to_pylist()
         [{'sex': 'Female', 'rows': 16192}, {'sex': 'Male', 'rows': 32650}]
         """
+        if self._outcomes.attributes:
+            return tables.stacked([(audit._outcomes.groups, audit._group_figures) for audit in self._attributes])
         return tables.by_group(self._outcomes.groups, self._group_figures)
 
     @cached_property
@@ -233,6 +238,10 @@ class Audit(Displayed):
         >>> both.marginals["race"].groups.num_rows
         5
         """
+        if self._outcomes.attributes:
+            return MappingProxyType(
+                {name: alone for audit in self._attributes for name, alone in audit.marginals.items()}
+            )
         names = self._outcomes.groups.names
         if len(names) == 1:
             return MappingProxyType({names[0]: self})
@@ -298,13 +307,34 @@ class Audit(Displayed):
 
         write_page(path, lambda: audit_page(self))
 
+    @cached_property
+    def _attributes(self) -> list[Self]:
+        """The audits of what is judged separately: all recorded columns together, and each inferred attribute."""
+        return [type(self)(attribute) for attribute in self._outcomes.attributes] or [self]
+
+    @property
+    def _groupings(self) -> list[Self]:
+        """The audits that each get a table of groups. Several columns come alone, and then in combination."""
+        return [grouping for audit in self._attributes for grouping in (*audit._single_column_audits, audit)]
+
+    @property
+    def _widest_gap(self) -> GroupComparison:
+        """The comparison whose gap is the worst. One that is undefined might be."""
+        return max(self._comparisons, key=lambda comparison: np.inf if comparison.gap is None else comparison.gap)
+
+    @property
+    def _lowest_ratio(self) -> GroupComparison:
+        return min(self._comparisons, key=lambda comparison: -1 if comparison.ratio is None else comparison.ratio)
+
     def _gap_in(self, rate: str) -> float | None:
+        if self._outcomes.moments or self._outcomes.attributes:
+            return None
         shares = metrics.shares(self._outcomes.counts)[rate]
         return metrics.gap(self._comparison.among(shares))
 
     @cached_property
     def _ranking(self) -> Ranking | None:
-        return figures.overall_ranking(self._outcomes)
+        return figures.overall_ranking(self._attributes[0]._outcomes)
 
     @cached_property
     def _group_figures(self) -> dict[str, pa.Array]:
@@ -312,8 +342,9 @@ class Audit(Displayed):
 
     @property
     def _single_column_audits(self) -> list[Self]:
-        """The marginals of an audit by several sensitive columns. An audit by one column has none."""
-        return [marginal for marginal in self.marginals.values() if marginal is not self]
+        """The marginals of an audit by several recorded columns. An audit by one such column has none."""
+        recorded = self._attributes[0]
+        return [marginal for marginal in recorded.marginals.values() if marginal is not recorded]
 
     @cached_property
     def _notes(self) -> list[Note]:
@@ -390,6 +421,8 @@ def _group_figures(outcomes: Outcomes) -> dict[str, pa.Array]:
     columns["flagged"] = pa.array(figures.flagged(comparison.ratios, statistics["p_value"]), pa.bool_())
     if outcomes.strata:  # it is newer than the other controlled figures, and so goes last
         columns["controlled_shortfall"] = columns.pop("controlled_shortfall")
+    if isinstance(comparison, InferredComparison):
+        columns |= {name: tables.floats(values) for name, values in figures.estimated(comparison).items()}
     return columns
 
 

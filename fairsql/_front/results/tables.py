@@ -45,6 +45,19 @@ def by_group(groups: Groups, figures: Mapping[str, pa.Array]) -> pa.Table:
     return _keyed(_sensitive_columns(groups, range(len(groups))), figures)
 
 
+def stacked(attributes: Sequence[tuple[Groups, Mapping[str, pa.Array]]]) -> pa.Table:
+    """Several attributes' groups in one table. A row is NULL in the others' columns, and names its `attribute`."""
+    keys = [pa.table(_sensitive_columns(groups, range(len(groups)))) for groups, _ in attributes]
+    figures = [pa.table(dict(figures)) for _, figures in attributes]
+    all_keys = pa.concat_tables(keys, promote_options="permissive")
+    all_figures = pa.concat_tables(figures, promote_options="permissive")
+    names = pa.array([" / ".join(groups.names) for groups, _ in attributes for _ in groups.members])
+    return _keyed(
+        dict(zip(all_keys.column_names, all_keys.columns, strict=True)),
+        dict(zip(all_figures.column_names, all_figures.columns, strict=True)) | {"attribute": names},
+    )
+
+
 def _keyed(keys: Mapping[str, pa.Array], figures: Mapping[str, pa.Array]) -> pa.Table:
     """The user's columns, then the figures. Those keep their documented names, so a namesake gets a trailing _."""
     columns: dict[str, pa.Array] = {}

@@ -42,13 +42,15 @@ def save_audit(audit: Audit, path: str | os.PathLike[str]) -> None:
 
 def _stacked_sheet(audit: Audit) -> Sheet:
     """Every group of the whole table and of each slice. Each row also says which value counted as selected."""
-    counted = " ".join(note.text for note in audit._notes if note.kind == "direction" and not note.warning)
+    counted = " ".join(
+        note.text for note in audit._notes if note.kind in ("direction", "estimated") and not note.warning
+    )
     rows = [*_group_rows(audit, slice_name=None), *_group_rows_of_slices(audit)]
     return _sheet("audit", [row | {"counted": counted} for row in rows])
 
 
 def _sheets(audit: Audit) -> Iterator[Sheet]:
-    groupings = [*audit._single_column_audits, audit]
+    groupings = audit._groupings
     summary = [{"groups": heading_of(grouping._outcomes.groups), **_overall_row(grouping)} for grouping in groupings]
     yield _sheet("Summary", summary)
     yield from _group_sheets(groupings)
@@ -89,8 +91,9 @@ def _overall_row(audit: Audit) -> Row:
         row[name] = getattr(audit, name)
         if name in ("parity_gap", "impact_ratio"):
             row[f"{name}_low"], row[f"{name}_high"] = getattr(audit, f"{name}_interval") or (None, None)
-    left_out = [audit._outcomes.groups.show(group) for group in audit._comparison.left_out]
-    return row | {"left_out": ", ".join(left_out) or None}
+    left_out = [comparison.groups.show(group) for comparison in audit._comparisons for group in comparison.left_out]
+    estimated = [heading_of(each._outcomes.groups) for each in audit._attributes if each._outcomes.moments]
+    return row | {"left_out": ", ".join(left_out) or None, "estimated": ", ".join(estimated) or None}
 
 
 def _group_rows_of_slices(audit: Audit) -> Iterator[Row]:
@@ -101,7 +104,7 @@ def _group_rows_of_slices(audit: Audit) -> Iterator[Row]:
 
 def _group_rows(audit: Audit, slice_name: str | None) -> Iterator[Row]:
     """A row for each group of each sensitive column alone, and then for each of their combinations."""
-    for grouping in (*audit._single_column_audits, audit):
+    for grouping in audit._groupings:
         figures = {name: values.to_pylist() for name, values in grouping._group_figures.items()}
         groups = grouping._outcomes.groups
         for group in range(len(groups)):
@@ -112,10 +115,10 @@ def _group_rows(audit: Audit, slice_name: str | None) -> Iterator[Row]:
 def _sheet(name: str, rows: Sequence[Row], keys: Sequence[str] = ("slice", "groups", "group")) -> Sheet:
     """A sheet with the keys first, then the main figures, then the rest. Wholly empty columns are dropped."""
     leading = [*keys, *_MAIN_FIGURES] if "selected" in rows[0] else keys
-    columns = dict.fromkeys([*leading, *rows[0]])
+    columns = dict.fromkeys([*leading, *(column for row in rows for column in row)])
     header = [column for column in columns if any(row.get(column) is not None for row in rows)]
     formats = {column: _number_format(column, rows) for column in header if column not in keys}
-    return Sheet(name, header, ([row[column] for column in header] for row in rows), formats)
+    return Sheet(name, header, ([row.get(column) for column in header] for row in rows), formats)
 
 
 def _number_format(column: str, rows: Sequence[Row]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from fairsql._audit.comparison import GroupComparison
 from fairsql._front.summaries.display import (
     Block,
     Facts,
@@ -20,7 +21,17 @@ from fairsql._front.summaries.display import (
 if TYPE_CHECKING:
     from fairsql._front.results.audit import Audit
 
-CAVEATS = ("undecided", "set_aside", "selective_labels", "reference")  # kinds of note that change what a figure covers
+# The kinds of note that change what a figure covers.
+CAVEATS = (
+    "estimated",
+    "indistinct",
+    "clipped",
+    "attributes",
+    "undecided",
+    "set_aside",
+    "selective_labels",
+    "reference",
+)
 _MAX_NAMES_LEFT_OUT = 4
 _DISCRIMINATION = "the privileged group's rate minus the other's"
 _NPI = "how much a decision reveals about the group, from 0 to 1"
@@ -31,7 +42,7 @@ Columns = dict[str, list[str]]  # each heading's cells, one for each group
 
 def audit_blocks(audit: Audit) -> list[Block]:
     blocks: list[Block] = [f"Audit of {audit._outcomes.title}", Facts(audit_facts(audit))]
-    for grouping in (*audit._single_column_audits, audit):
+    for grouping in audit._groupings:
         blocks += [group_grid(grouping), *detail_grids(grouping)]
     if audit._outcomes.by:
         blocks.append(slice_grid(audit))
@@ -53,13 +64,17 @@ def rate_name(audit: Audit) -> str:
 
 def groups_left_out(audit: Audit, max_names: int = _MAX_NAMES_LEFT_OUT) -> str:
     """The names of the groups that the gap and the ratio leave out, or their number if there are many."""
-    comparison = audit._comparison
-    reasons = comparison.left_out
     if not audit.rows:  # as at a step of a funnel that nobody came to
         return ""
+    noun = audit._outcomes.noun
+    return ", ".join(filter(None, (_left_out_of(comparison, max_names, noun) for comparison in audit._comparisons)))
+
+
+def _left_out_of(comparison: GroupComparison, max_names: int, noun: str) -> str:
+    reasons = comparison.left_out
     if len(reasons) > max_names:
         share = comparison.counts[list(reasons)].sum() / comparison.counts.sum()
-        return f"{len(reasons):,} groups, {share:.1%} of {audit._outcomes.noun}"
+        return f"{len(reasons):,} groups, {share:.1%} of {noun}"
     return ", ".join(f"{comparison.groups.show(group)} ({reason})" for group, reason in reasons.items())
 
 
@@ -71,8 +86,10 @@ def audit_facts(audit: Audit) -> list[tuple[str, str]]:
         rows += f"; {count(audit.unscored)} with no {lacking}"
     if audit.unknown_group:
         rows += f"; {count(audit.unknown_group)} with no known group"
+    estimated = [heading_of(each._outcomes.groups) for each in audit._attributes if each._outcomes.moments]
     facts = [
         ("rows", rows),
+        ("estimated, not recorded", ", ".join(estimated) or "-"),
         ("accuracy", figure(audit.accuracy)),
         (rate_name(audit), figure(audit.selection_rate)),
         ("parity gap", with_interval(audit.parity_gap, audit.parity_gap_interval)),
@@ -101,9 +118,9 @@ def has_error_rates(audit: Audit) -> bool:
 def group_grid(audit: Audit, *, with_error_rates: bool = True) -> Grid:
     groups = audit._outcomes.groups
     counts = ["rows", "unscored", "selected"] if audit.unscored else ["rows", "selected"]
-    error_rates = {}
+    others = {"weighted rate": "weighted_rate", "weighted ratio": "weighted_ratio"} if audit._outcomes.moments else {}
     if with_error_rates and has_error_rates(audit):
-        error_rates = {"TPR": "true_positive_rate", "FPR": "false_positive_rate", "accuracy": "accuracy"}
+        others = {"TPR": "true_positive_rate", "FPR": "false_positive_rate", "accuracy": "accuracy"}
     lines = [
         [
             groups.show(group) + (" *" if row["small"] else ""),
@@ -111,11 +128,12 @@ def group_grid(audit: Audit, *, with_error_rates: bool = True) -> Grid:
             column_with_interval(row, "selection_rate"),
             figure(row["impact_ratio"]),
             row["four_fifths"] or "set aside",
-            *(figure(row[name]) for name in error_rates.values()),
+            *(figure(row[name]) for name in others.values()),
         ]
         for group, row in enumerate(audit.groups.to_pylist())
     ]
-    return Grid([heading_of(groups), *counts, rate_name(audit), "ratio", "four-fifths", *error_rates], lines)
+    rate = "estimated rate" if audit._outcomes.moments else rate_name(audit)
+    return Grid([heading_of(groups), *counts, rate, "ratio", "four-fifths", *others], lines)
 
 
 def detail_grids(audit: Audit) -> list[Grid]:
