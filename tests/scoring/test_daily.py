@@ -38,8 +38,26 @@ def test_a_rerun_keeps_a_unique_key(db, model):
     model.write_scores(db, "training", "scores", **NIGHTLY)
     db.execute("CREATE UNIQUE INDEX one_each ON scores (id)")
     other = golden("blind")
-    other.write_scores(db, "training", "scores", **NIGHTLY | {"replace_by": ["ID", "region"]})
+    with pytest.warns(fairsql.FairSQLWarning, match=f"400 were decided by another model, '{model.id}'"):
+        other.write_scores(db, "training", "scores", **NIGHTLY | {"replace_by": ["ID", "region"]})
     assert rows(db, "SELECT fair_model, count(*) FROM scores GROUP BY ALL") == [(other.id, 400)]
+
+
+def test_a_batch_counts_the_rows_that_it_replaces(db, model):
+    db.execute("CREATE TABLE days AS SELECT *, nullif(id % 3, 0) AS day FROM training")
+    options = {"if_exists": "append", "replace_by": "day", "keep": ["id", "day"]}
+    assert model.write_scores(db, "days", "scores", **options).replaced == 0
+    assert model.write_scores(db, "days", "scores", **options).replaced == 400
+    ((old_rows,),) = rows(db, "SELECT count(*) FROM days WHERE day IS NULL")
+    few = fairsql.Query("FROM days WHERE day IS NULL ORDER BY id LIMIT 22")
+    with pytest.warns(fairsql.FairSQLWarning, match=f"removed {old_rows} rows of 'scores', and only 22 were written"):
+        batch = model.write_scores(db, few, "scores", **options)
+    assert f"replaced {old_rows} older rows" in " ".join(str(batch).split())
+
+    # Without a column of models, the table's comment is all that there is to go by.
+    with pytest.warns(fairsql.FairSQLWarning, match=f"decided by another model: its comment names '{model.id}'"):
+        golden("blind").write_scores(db, few, "scores", **options)
+    assert "Some may have been decided by" in str(model.write_scores(db, few, "scores", **options))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from typing import Annotated
 
 import typer
 
-from fairsql._front.cli import INTERRUPTED, demo, publishing, reviewing, self_test, training
+from fairsql._front.cli import INTERRUPTED, decide, demo, publishing, reviewing, self_test, training, versions
+from fairsql._front.cli.config import with_config
 from fairsql._front.cli.databases import refuse_stray_logins
 from fairsql._front.cli.flags import Command, in_flags
 from fairsql._front.cli.terminal import print_err, print_out
@@ -25,15 +26,19 @@ EXAMPLES: dict[Command, str] = {
     demo.demo: "demo",
     training.fit: "fit applicants.csv --target income --favorable '>50K' --sensitive sex -o model.json",
     training.calibrate: "calibrate scored.csv --score p --sensitive sex --rate 0.2 -o cutoffs.json",
+    training.recalibrate: "recalibrate model.json new.csv -o fresh.json",
     training.compare: "compare applicants.csv --methods affnb,nb --folds 3",
     training.alternatives: "alternatives applicants.csv --sensitive sex,race -o search.html",
     publishing.show: "show model.json",
     publishing.sql: "sql model.json hr.applicants --dialect postgres",
     self_test.self_test: "self-test --dialect snowflake",
     publishing.import_: "import applicants.csv applicants --db hr.duckdb --create",
-    publishing.models: "models --db hr.duckdb",
+    versions.register: "register model.json hiring --db hr.duckdb",
+    versions.models: "models --db hr.duckdb",
+    versions.views: "views hiring --db hr.duckdb",
     publishing.view: "view model.json applicants decisions --db hr.duckdb",
     publishing.score: "score model.json new.csv -o decisions.parquet --max-gap 0.05",
+    decide.decide: "decide model.json --keep id --reasons 2 < applicants.jsonl",
     publishing.diff: "diff new.json applicants.csv old.json",
     reviewing.audit: "audit model.json applicants.csv --min-impact-ratio 0.8",
     reviewing.check: "check model.json new.csv",
@@ -113,7 +118,7 @@ def main(arguments: list[str] | None = None) -> None:
         name = example.split()[0]
         first_sentence = (command.__doc__ or "").partition(". ")[0].rstrip(".") + "."
         register = app.command(name, short_help=first_sentence, epilog=_epilog(example))
-        register(_exit_codes()(command))  # inside Typer, which would otherwise handle Ctrl-C itself
+        register(_exit_codes()(with_config(command)))  # inside Typer, which would otherwise handle Ctrl-C itself
     with _exit_codes():
         refuse_stray_logins(arguments)
         typer.main.get_command(app).main(arguments, "fairsql", windows_expand_args=False)

@@ -21,25 +21,30 @@ from fairsql._tables.source import Filtered, TableArgument, WorkbookSheet
 
 Table = Annotated[str, typer.Argument(metavar="TABLE", help="A CSV or Parquet file, a glob, or with --db a table.")]
 ModelName = Annotated[
-    str, typer.Argument(metavar="MODEL", help="A .json model file, or with --db a registered NAME or NAME@VERSION.")
+    str, typer.Argument(metavar="MODEL", help="A .json model file, or with --db a registered NAME, NAME@VERSION or id.")
 ]
 _DB = typer.Option("--db", metavar="DATABASE", help="A DuckDB file, or a postgresql:// or trino:// URL.")
 Db = Annotated[str | None, _DB]
 RequiredDb = Annotated[str, _DB]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
+_ID = re.compile(r"[0-9a-f]{16}", re.IGNORECASE)
 _DATA_FILE = re.compile(r"\.(csv|tsv|txt|gz|zst|parquet|pq|xls[xmb]?|duckdb|db)$", re.IGNORECASE)
 
 
 def load_model(con: Any, model: str, db: str | None) -> Model:
-    """The model that MODEL names: a file, or with a database also a registered NAME or NAME@VERSION."""
+    """The model that MODEL names: a file, or with a database also a registered NAME, NAME@VERSION or id."""
     if db is None or model.lower().endswith(".json") or "/" in model or os.sep in model:
         if _DATA_FILE.search(model):
             raise FairSQLError(f"{model!r} is data, not a model. The model comes first, and then the table.")
+        if _ID.fullmatch(model) and not Path(model).exists():
+            raise FairSQLError(f"There is no file {model!r}. To find a model by its id, name its registry with --db.")
         return Model.load(model)
+    registry = Registry(con)
     if versioned := re.fullmatch(r"(.+)@([0-9]+)", model):
-        return Registry(con).get(versioned[1], int(versioned[2]))
-    return Registry(con).get(model)
+        return registry.get(versioned[1], int(versioned[2]))
+    is_id = _ID.fullmatch(model) and model not in registry.list()["name"].to_pylist()
+    return registry.find(model) if is_id else registry.get(model)
 
 
 @dataclass(frozen=True)

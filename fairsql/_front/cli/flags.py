@@ -5,7 +5,8 @@ import csv
 import inspect
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from importlib import import_module
 from typing import Annotated, Any, NamedTuple
 
@@ -20,32 +21,46 @@ Command = Callable[..., None]
 FLAGS: dict[str, Option] = {}  # the options of all commands, by name; `with_flags` fills it
 
 
+class Parsed(NamedTuple):
+    """An option's value from an options file, which is already as the library takes it."""
+
+    value: object
+
+
 def flag_of(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
 def with_flags(
-    *option_classes: type[Options], without: tuple[str, ...] = (), required: tuple[str, ...] = ()
+    *option_classes: type[Options],
+    without: tuple[str, ...] = (),
+    required: tuple[str, ...] = (),
+    help: Mapping[str, str] | None = None,
 ) -> Callable[[Command], Command]:
     """A decorator that gives a command a flag for each declared option.
 
     The command's `**options` get only the flags that were given, so the library's defaults hold for the rest.
+    `help` has texts that replace an option's own.
     """
     options = {name: option for cls in option_classes for name, option in cls.declared().items() if name not in without}
     FLAGS.update(options)
+    options |= {name: replace(options[name], help=text) for name, text in (help or {}).items()}
     flags = [_flag_parameter(name, option, required=name in required) for name, option in options.items()]
 
     def decorate(command: Command) -> Command:
         def run(**arguments: Any) -> None:
             for name, option in options.items():
                 given = arguments.pop(name)
-                if given not in (None, []):
+                if isinstance(given, Parsed):
+                    arguments[name] = given.value
+                elif given not in (None, []):
                     arguments[name] = _READERS[option.form].convert(given)
             command(**arguments)
 
         # Typer reads a command's arguments from its signature.
         *named_parameters, _ = inspect.signature(command).parameters.values()
         run.__dict__["__signature__"] = inspect.Signature([*named_parameters, *flags])
+        run.__dict__["declared"] = tuple(options)
         run.__name__ = command.__name__
         run.__doc__ = command.__doc__
         return run

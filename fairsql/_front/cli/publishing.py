@@ -1,4 +1,4 @@
-"""The commands that show, list and publish models, and the one that loads a file."""
+"""The commands that show and publish models, and the one that loads a file."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -19,12 +19,12 @@ from fairsql._front.cli.arguments import (
     table_argument,
 )
 from fairsql._front.cli.databases import connected
-from fairsql._front.cli.flags import with_flags
-from fairsql._front.cli.terminal import print_result, print_sql
-from fairsql._front.registry import Registry
-from fairsql._jobs.publish import BatchOptions, ViewOptions
+from fairsql._front.cli.flags import in_flags, with_flags
+from fairsql._front.cli.terminal import print_err, print_result, print_sql
+from fairsql._front.results.batch import Batch
+from fairsql._jobs.publish import BatchOptions, ViewOptions, WrittenBatch
 from fairsql._model import options as declare
-from fairsql._model.errors import FairSQLError
+from fairsql._model.errors import FairSQLError, GateError
 from fairsql._scoring.output import OutputOptions
 from fairsql._scoring.query import DialectOptions
 from fairsql._tables.csv.options import FileOptions
@@ -35,16 +35,27 @@ class _FileFlags(FileOptions):
     replace: bool = declare.switch("Replace an existing table of the same name.")
 
 
+_SHOW_OUTPUT = typer.Option("--output", "-o", metavar="FILE", help="Save the model as JSON, in place of printing it.")
+
+
 def show(
     model: ModelName,
     scorecard: Annotated[bool, typer.Option("--scorecard", help="Print the points of every bin instead.")] = False,
+    output: Annotated[str | None, _SHOW_OUTPUT] = None,
     db: Db = None,
     json: Json = False,
 ) -> None:
-    """Print a model."""
+    """Print a model, or save it as a file."""
+    require_safe_output(output, model, db, holds_data=scorecard)
     with connected(db) as con:
         loaded = load_model(con, model, db)
-    print_result(loaded.scorecard if scorecard else loaded, json)
+    if output is None or json:
+        print_result(loaded.scorecard if scorecard else loaded, json)
+    if output is not None:
+        if scorecard:
+            raise FairSQLError("--output saves the whole model. Drop --scorecard.")
+        loaded.save(output)
+        print_err(f"Saved {'the scorecard of ' if scorecard else ''}model {loaded.id} to {output}.")
 
 
 @with_flags(DialectOptions, OutputOptions, TableFlags)
@@ -57,7 +68,7 @@ def sql(
     """Print the scoring SELECT."""
     rows = table_argument(table, db, options, opened=False)
     with connected(db) as con:
-        print_sql(load_model(con, model, db).sql(rows, **_with_reason_labels(options)))
+        print_sql(load_model(con, model, db).sql(rows, **with_reason_labels(options)))
 
 
 @with_flags(ViewOptions, TableFlags)
@@ -73,7 +84,7 @@ def view(
     rows = table_argument(table, db, options)
     with connected(db, write=True) as con:
         loaded = load_model(con, model, db)
-        loaded.create_view(con, rows, name, **_with_reason_labels(options))
+        loaded.create_view(con, rows, name, **with_reason_labels(options))
     print_result({"view": name, "id": loaded.id} if json else f"Created the view {name} with model {loaded.id}.", json)
 
 
@@ -98,8 +109,14 @@ def score(
     rows = table_argument(table, db, options)
     with connected(db, write=not to_file) as con:
         loaded = load_model(con, model, db)
-        batch = loaded.write_scores(con, rows, output, **_with_reason_labels(options))
-    print_result(batch, json, id=loaded.id)
+        try:
+            batch = loaded.write_scores(con, rows, output, **with_reason_labels(options))
+        except GateError as error:
+            if json and isinstance(refused := error._batch, WrittenBatch):
+                problems = [in_flags(problem) for problem in refused.problems]
+                print_result(Batch(refused), json, id=loaded.id, ok=False, problems=problems)
+            raise
+    print_result(batch, json, id=loaded.id, ok=True, problems=[])
 
 
 @with_flags(TableFlags)
@@ -121,9 +138,9 @@ def diff(
         print_result(new_model.diff(con, rows, old_model), json, id=new_model.id, old_id=old_model.id)
 
 
-def _with_reason_labels(options: dict[str, Any]) -> dict[str, Any]:
+def with_reason_labels(options: dict[str, Any]) -> dict[str, Any]:
     """The options with --reason-labels as a mapping. Its texts may hold commas, so it is not read like other pairs."""
-    if "reason_labels" not in options:
+    if not isinstance(options.get("reason_labels"), str | list):  # an options file gives a mapping
         return options
     pairs = [text.partition("=") for text in declare.names_in("reason_labels", options["reason_labels"])]
     if malformed := [name for name, equals, _ in pairs if not equals]:
@@ -131,13 +148,6 @@ def _with_reason_labels(options: dict[str, Any]) -> dict[str, Any]:
             f"--reason-labels takes FEATURE=TEXT, such as 'arrears=Late payments', not {malformed[0]!r}."
         )
     return options | {"reason_labels": {name: label for name, _, label in pairs}}
-
-
-def models(db: RequiredDb, json: Json = False) -> None:
-    """List every version in a database's registry."""
-    with connected(db) as con:
-        versions = Registry(con).list()
-    print_result(versions if json or versions.num_rows else "No model is registered.", json)
 
 
 @with_flags(_FileFlags)

@@ -53,8 +53,13 @@ def print_result(result: object, as_json: bool, **extra_keys: object) -> None:
     value = json_value(result)
     if extra_keys:
         value |= extra_keys
-    text = msgspec.json.format(msgspec.json.encode(value)).decode()  # msgspec writes NaN and infinity as null
+    text = msgspec.json.format(msgspec.json.encode(value, enc_hook=str)).decode()  # NaN and infinity become null
     print_out(re.sub(r"[^\n -~]", _escaped_for_json, text))
+
+
+def print_json_line(value: object) -> None:
+    """Print JSON on one line, and flush it, since the reader may wait for it before it writes more."""
+    _write(sys.stdout, re.sub(r"[^ -~]", _escaped_for_json, msgspec.json.encode(value).decode()))
 
 
 def _escaped_for_json(match: re.Match[str]) -> str:
@@ -70,7 +75,8 @@ def json_value(result: Any) -> Any:
         return {key: json_value(value) for key, value in result.items()}
     if not type(result).__module__.startswith("fairsql") or isinstance(result, tuple):
         return result
-    values = {name: getattr(result, name) for name in _public_properties(type(result))}
+    # The long `table` of an audit or a check only repeats the other figures.
+    values = {name: getattr(result, name) for name in _public_properties(type(result)) if name != "table"}
     if isinstance(result, Audit | Check):  # a slice's value may be no valid key in JSON
         values["by"] = [{"value": value, **json_value(sliced)} for value, sliced in result.by.items()]
     if isinstance(result, Audit):  # an audit by one column is its own marginal

@@ -1,12 +1,22 @@
 """The commands that make models."""
 
+import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
 from fairsql._front import api
-from fairsql._front.cli.arguments import Db, Json, Table, TableFlags, require_safe_output, table_argument
+from fairsql._front.cli.arguments import (
+    Db,
+    Json,
+    ModelName,
+    Table,
+    TableFlags,
+    load_model,
+    require_safe_output,
+    table_argument,
+)
 from fairsql._front.cli.databases import connected
 from fairsql._front.cli.flags import with_flags
 from fairsql._front.cli.terminal import print_err, print_result
@@ -41,6 +51,32 @@ def calibrate(
     require_safe_output(output, table, db)
     rows = table_argument(table, db, options)
     _train_and_keep(lambda con: api.calibrate(con, rows, **options), output, register, db, json)
+
+
+_ONLY_FOR_A_FIT = tuple(FitOptions.declared().keys() - inspect.signature(Model.recalibrate).parameters.keys())
+
+
+@with_flags(
+    TableFlags,
+    FitOptions,
+    without=_ONLY_FOR_A_FIT,
+    help={"rate": "The share of rows to select; by default the fitted rate."},
+)
+def recalibrate(
+    model: ModelName,
+    table: Table,
+    output: Output = None,
+    register: Register = None,
+    db: Db = None,
+    json: Json = False,
+    **options: Any,
+) -> None:
+    """Keep a model's scorecard, and set its cutoffs afresh on a table. It reads no labels."""
+    require_safe_output(output, model, table, db)
+    rows = table_argument(table, db, options)
+    _train_and_keep(
+        lambda con: load_model(con, model, db).recalibrate(con, rows, **options), output, register, db, json
+    )
 
 
 @with_flags(TableFlags, CompareOptions, FoldOptions, FitOptions, without=("method",))
