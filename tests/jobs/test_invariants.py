@@ -213,14 +213,15 @@ def test_tiny_tables_are_held_out_whole_or_refused_for_what_a_fold_lacks(columns
 @pytest.mark.parametrize(
     "job",
     [
-        lambda con: fairsql.fit(con, "t").audit(con, "t"),
+        lambda con: fairsql.fit(con, "t"),
         lambda con: fairsql.fit(con, "t", method="afflr", features=["x0", "x1", "x2"], tie_break="id"),
-        # A held-out AUC takes a count for each total of points, and many features would leave most totals empty.
+        # An AUC takes a count for each total of points, and many features would leave most totals empty.
+        lambda con: fairsql.fit(con, "t", features=["x0", "x1", "x2"]).audit(con, "t"),
         lambda con: fairsql.cross_validate(con, "t", folds=2, features=["x0", "x1", "x2"]),
         lambda con: fairsql.calibrate(con, "t", score="amount", sensitive="sex", rate="best"),
         lambda con: fairsql.audit(con, "t", decision="y", sensitive="sex"),
     ],
-    ids=["fit", "afflr", "cross_validate", "calibrate", "audit"],
+    ids=["fit", "afflr", "model audit", "cross_validate", "calibrate", "audit"],
 )
 def test_ten_times_the_rows_fetch_hardly_more(con, monkeypatch, job):
     fetch, cells = Reader.fetch, []

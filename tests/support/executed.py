@@ -1,5 +1,6 @@
 """Models whose SQL is run elsewhere."""
 
+import warnings
 from functools import cache
 
 import duckdb
@@ -17,7 +18,9 @@ ADULT_OPTIONS = {
 
 
 def model_of(table, train=fairsql.fit, **options):
-    with duckdb.connect() as con:
+    with duckdb.connect() as con, warnings.catch_warnings():
+        # The table of every type holds this number on purpose.
+        warnings.filterwarnings("ignore", r".*holds .*1e\+300, far from", fairsql.FairSQLWarning)
         DuckDB(con).load("people", table)
         return train(con, "people", **options)
 
