@@ -107,6 +107,15 @@ class GroupComparison:
             return None
         return statistics.ratio_interval(self._compared_rates, self._references)
 
+    @property
+    def ratio_intervals(self) -> list[Interval | None]:
+        """The interval of each of `ratios`. Like `ratio_interval`, they allow for the number of groups."""
+        if self.ratio is None:
+            return [None] * len(self.groups)
+        intervals = statistics.ratio_intervals(self._compared_rates, self._references)
+        by_group = dict(zip(self.compared, intervals, strict=True))
+        return [by_group.get(group) for group in range(len(self.groups))]
+
     @cached_property
     def verdicts(self) -> list[str | None]:
         """Each group's four-fifths verdict, or None if it is set aside."""

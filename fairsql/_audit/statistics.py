@@ -157,6 +157,12 @@ def ratio_interval(selection: Selection, references: References = None) -> Inter
     return float(lower.min()), float(upper.min())
 
 
+def ratio_intervals(selection: Selection, references: References = None) -> list[Interval]:
+    """Return the interval of each group's rate over the reference's."""
+    lower, upper = _ratio_limits(selection, references)
+    return list(zip(lower.min(axis=1).tolist(), upper.min(axis=1).tolist(), strict=True))
+
+
 def four_fifths(selection: Selection, references: References = None) -> list[str]:
     """Return each group's verdict on whether its rate is below four fifths of any possible reference's."""
     _, decided = _rates_and_rows(selection)

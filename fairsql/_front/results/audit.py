@@ -16,13 +16,20 @@ from fairsql._audit.notes import audit_notes
 from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.ranking import Ranking
 from fairsql._audit.statistics import Interval, wilson
+from fairsql._front.docstrings import documented
+from fairsql._front.feedback import warn
 from fairsql._front.report.page import notebook_charts, write_page
 from fairsql._front.results import tables
+from fairsql._front.results.long_tables import audit_table
 from fairsql._front.results.workbook import save_audit
 from fairsql._front.summaries.audit import audit_blocks, comparison_blocks
 from fairsql._front.summaries.display import Block, Displayed
+from fairsql._jobs.figures import write_figures
+from fairsql._jobs.publish import WriteOptions
 from fairsql._model.arrays import UNKNOWN
 from fairsql._model.notes import Note
+from fairsql._model.options import Names
+from fairsql._tables.source import PathArgument, table_text
 
 _SMALL_GROUP_SHARE = 0.02
 
@@ -282,6 +289,31 @@ class Audit(Displayed):
         Selected: ... income = >50K...
         """
         return tuple(note.text for note in self._notes)
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """One long table of every figure, with a row for each slice, stage, attribute and group.
+
+        Its columns depend only on `by=`. `level` is "table" for the whole table, and "slice" for a slice.
+
+        >>> audit.table.select(["level", "attribute", "group_name", "rows"]).to_pylist()[0]
+        {'level': 'table', 'attribute': 'sex', 'group_name': 'Female', 'rows': 16192.0}
+        """
+        return audit_table(self)
+
+    @documented(WriteOptions, into="The name of a table, or the path of a .parquet, .csv or .xlsx file.")
+    def write(self, con: Any, into: PathArgument, *, if_exists: str = "fail", replace_by: Names | None = None) -> None:
+        """Publish `table` for a dashboard, with the time of the run in `run_at`. All rows are written, or none.
+
+        Example:
+            >>> audit.write(con, "fairness", if_exists="append")
+        """
+        options = WriteOptions.among(locals())
+        warn(write_figures(con, table_text(into), self.table, self._slice_names, options))
+
+    @property
+    def _slice_names(self) -> tuple[str, ...]:
+        return self._outcomes.by.names if self._outcomes.by else ()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the audit's tables to a file.

@@ -10,12 +10,19 @@ import pyarrow as pa
 from fairsql._audit import metrics
 from fairsql._drift.changes import Change, Thresholds, accepted_rates, batch_rates, fitted_rates, measure_drift
 from fairsql._drift.counts import BatchCounts
+from fairsql._front.docstrings import documented
+from fairsql._front.feedback import warn
 from fairsql._front.report.page import notebook_charts
 from fairsql._front.results import tables
+from fairsql._front.results.long_tables import check_table
 from fairsql._front.summaries.check import check_blocks, check_notes, check_problems
 from fairsql._front.summaries.display import Block, Displayed
+from fairsql._jobs.figures import write_figures
+from fairsql._jobs.publish import WriteOptions
 from fairsql._model.arrays import UNKNOWN
 from fairsql._model.fitted import Fitted
+from fairsql._model.options import Names
+from fairsql._tables.source import PathArgument, table_text
 
 
 class Check(Displayed):
@@ -248,6 +255,31 @@ class Check(Displayed):
         Selected: ... income = >50K...
         """
         return tuple(check_notes(self))
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """One long table of every figure. Each slice has a row for each group, and then one for each feature.
+
+        Its columns depend only on `by=`. `level` is "table" for the whole table, and "slice" for a slice.
+
+        >>> check.table.select(["level", "group_name", "feature", "moved"]).to_pylist()[2]
+        {'level': 'table', 'group_name': None, 'feature': 'age', 'moved': True}
+        """
+        return check_table(self)
+
+    @documented(WriteOptions, into="The name of a table, or the path of a .parquet, .csv or .xlsx file.")
+    def write(self, con: Any, into: PathArgument, *, if_exists: str = "fail", replace_by: Names | None = None) -> None:
+        """Publish `table` for a dashboard, with the time of the run in `run_at`. All rows are written, or none.
+
+        Example:
+            >>> check.write(con, "drift", if_exists="append")
+        """
+        options = WriteOptions.among(locals())
+        warn(write_figures(con, table_text(into), self.table, self._slice_names, options))
+
+    @property
+    def _slice_names(self) -> tuple[str, ...]:
+        return self._batch.by.names if self._batch.by else ()
 
     @property
     def _fitted_gap(self) -> float | None:

@@ -42,12 +42,12 @@ def plain_count(total: float) -> float:
 
 def by_group(groups: Groups, figures: Mapping[str, pa.Array]) -> pa.Table:
     """A table with a row for each group: the sensitive columns, and then the figures."""
-    return _keyed(_sensitive_columns(groups, range(len(groups))), figures)
+    return _keyed(key_columns(groups, range(len(groups))), figures)
 
 
 def stacked(attributes: Sequence[tuple[Groups, Mapping[str, pa.Array]]]) -> pa.Table:
     """Several attributes' groups in one table. A row is NULL in the others' columns, and names its `attribute`."""
-    keys = [pa.table(_sensitive_columns(groups, range(len(groups)))) for groups, _ in attributes]
+    keys = [pa.table(key_columns(groups, range(len(groups)))) for groups, _ in attributes]
     figures = [pa.table(dict(figures)) for _, figures in attributes]
     all_keys = pa.concat_tables(keys, promote_options="permissive")
     all_figures = pa.concat_tables(figures, promote_options="permissive")
@@ -68,8 +68,8 @@ def _keyed(keys: Mapping[str, pa.Array], figures: Mapping[str, pa.Array]) -> pa.
     return pa.table(columns | dict(figures))
 
 
-def _sensitive_columns(groups: Groups, indexes: Sequence[int | None]) -> dict[str, pa.Array]:
-    """The values of each sensitive column for these groups. An index of None gives NULLs."""
+def key_columns(groups: Groups, indexes: Sequence[int | None]) -> dict[str, pa.Array]:
+    """The values of each column for these groups or slices. An index of None gives NULLs."""
     return {
         column.name: _values_array(column, [None if group is None else groups.members[group][i] for group in indexes])
         for i, column in enumerate(groups.columns)
@@ -113,7 +113,7 @@ def scorecard(fitted: Fitted) -> pa.Table:
     groups = fitted.rule.groups
     rows = _scorecard_rows(fitted)
     index = pa.array([row.group for row in rows], pa.int64())
-    sensitive = _sensitive_columns(groups, [*range(len(groups)), None])
+    sensitive = key_columns(groups, [*range(len(groups)), None])
     figures = {
         "feature": pa.array([row.feature for row in rows], pa.string()),
         "bin": pa.array([row.bin for row in rows], pa.string()),

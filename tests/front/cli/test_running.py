@@ -155,3 +155,26 @@ def test_decide_reads_dates_from_text(decide):
     (answer, bad), _ = decide("dated.json --keep opened", [row, row | {"opened": "June"}], 2)
     assert answer == {"opened": "2003-06-01", **model.decide(row | {"opened": date(2003, 6, 1)})}
     assert "must be a date such as" in bad["error"]
+
+
+def test_into_publishes_a_run_that_fails_its_gate(run):
+    into = f"--by race --if-exists append --replace-by race {DB}"
+    run(f"audit model.json applicants --max-gap 0.1 --into fairness {into}", 1)
+    run(f"check model.json applicants --where 'age > 40' --into drift {into}", 1)
+    with duckdb.connect("hr.duckdb") as con:
+        audit = Model.load("model.json").audit(con, "applicants", by="race")
+        verdicts = con.sql("SELECT race, ok, problems FROM fairness WHERE level = 'slice'").fetchall()
+        assert con.sql("SELECT DISTINCT ok FROM drift WHERE level = 'table'").fetchall() == [(False,)]
+    assert {race: ok for race, ok, _ in verdicts} == {race: one.parity_gap <= 0.1 for race, one in audit.by.items()}
+    assert {ok for _, ok, _ in verdicts} == {True, False}
+    assert all("over --max-gap 0.1" in problems for _, ok, problems in verdicts if not ok)
+
+
+def test_into_is_explained(run):
+    assert "needs --db" in run("audit model.json applicants.csv --into fairness", 2).err
+    assert "--if-exists goes with --into" in run("check model.json new.csv --if-exists append", 2).err
+    assert "would be lost" in run("check model.json new.csv --into new.csv --if-exists replace", 2).err
+    assert (
+        "HTML report. For a table in the database, use --into"
+        in run(f"audit model.json applicants -o figures {DB}").err
+    )
