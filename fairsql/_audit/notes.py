@@ -246,4 +246,4 @@ def _test_notes(outcomes: Outcomes, tables: Sequence[Outcomes], slices: Sequence
 
 
 def _names(groups: Groups, indexes: Sequence[int]) -> str:
-    return listing(map(groups.show, indexes), _MOST_NAMED)
+    return listing(map(groups.label, indexes), _MOST_NAMED)

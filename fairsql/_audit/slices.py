@@ -13,7 +13,7 @@ from fairsql._model.columns import TIME_KINDS, Column, Native
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.notes import Note
 from fairsql._model.options import names_in
-from fairsql._model.roles import Groups
+from fairsql._model.roles import BLANK_LABEL, Groups
 from fairsql._roles.bins_option import BinsArgument, with_bands
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
@@ -54,6 +54,11 @@ class Slices:
 
     def show(self, index: int) -> str:
         return " / ".join(self.labels(index))
+
+    def label(self, index: int) -> str:
+        """Like `show`, but in the words of `Groups.label`."""
+        values = zip(self.labels(index), self.keys.members[index], strict=True)
+        return " / ".join(BLANK_LABEL if value is None else label for label, value in values)
 
     def where(self, index: int) -> str:
         """Return a phrase that names the slice, such as "region is 'north'"."""

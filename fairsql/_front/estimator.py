@@ -15,7 +15,7 @@ from fairsql._front import api
 from fairsql._front.docstrings import documented
 from fairsql._front.model import Model
 from fairsql._jobs.methods import FitOptions
-from fairsql._model.errors import FairSQLError, FairSQLWarning, UnclearRoleError, keywords, listing
+from fairsql._model.errors import FairSQLError, FairSQLWarning, UnclearRoleError, install_advice, keywords, listing
 from fairsql._model.options import Names
 from fairsql._scoring.statuses import DOUBTS
 from fairsql._tables import frames
@@ -26,7 +26,7 @@ try:
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
-    raise ImportError("fairsql.sklearn needs scikit-learn 1.6 or later. Install the extra fairsql[sklearn].") from error
+    raise ImportError(f"fairsql.sklearn needs scikit-learn 1.6 or later. {install_advice('sklearn')}") from error
 
 _RECODING_ADVICE = (
     "Ensembles such as VotingClassifier recode the labels as 0 and 1. Pass favorable_index= instead: the position of "

@@ -1,6 +1,7 @@
 """The errors and warnings fairsql raises, and the phrases they share."""
 
 import difflib
+import sys
 from collections.abc import Iterable, Mapping
 
 
@@ -86,3 +87,9 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     by_lower_case = {option.lower(): option for option in known}
     nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
     return f" Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""
+
+
+def install_advice(extra: str) -> str:
+    """Return a sentence with the command that installs an extra into the Python that is running."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f'Install it with: {python or "python"} -m pip install "fairsql[{extra}]"'

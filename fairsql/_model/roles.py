@@ -8,6 +8,7 @@ from fairsql._model.columns import Column, Native, Record, Value
 
 MAX_GROUPS = 100
 MAX_FEATURES = 500
+BLANK_LABEL = "(blank)"
 
 
 class Target(Record, frozen=True):
@@ -43,6 +44,11 @@ class Groups(Record, frozen=True):
     def show(self, group: int) -> str:
         """Return a group's name, such as "Female / Black"."""
         return " / ".join(column.show(value) for column, value in zip(self.columns, self.members[group], strict=True))
+
+    def label(self, group: int) -> str:
+        """Return a group's name for a reader who knows no SQL, in which a missing value is "(blank)"."""
+        values = zip(self.columns, self.members[group], strict=True)
+        return " / ".join(BLANK_LABEL if value is None else column.show(value) for column, value in values)
 
     def bins(self, position: int) -> Categories:
         """Return the values of the sensitive column at this position, as bins."""

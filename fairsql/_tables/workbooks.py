@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import pyarrow as pa
 
-from fairsql._model.errors import FairSQLError, listing, suggestion
+from fairsql._model.errors import FairSQLError, install_advice, listing, suggestion
 from fairsql._tables.csv.layout import LINES_NEEDED, Layout, find_layout, padded_names, refuse_footer
 from fairsql._tables.csv.options import FileOptions
 from fairsql._tables.csv.scanning import field_name
@@ -131,7 +131,7 @@ def _read_grid(path: str, sheet_name: str | None) -> _Grid:
     try:
         import python_calamine as calamine
     except ImportError:
-        raise FairSQLError(f"Reading {path!r} needs python-calamine. Install the extra fairsql[excel].") from None
+        raise FairSQLError(f"Reading {path!r} needs python-calamine. {install_advice('excel')}") from None
     try:
         with calamine.CalamineWorkbook.from_path(path) as book:
             worksheets = [sheet.name for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]

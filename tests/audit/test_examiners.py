@@ -168,7 +168,7 @@ def test_groups_that_are_set_aside_keep_their_rates(con):
     assert audit.groups["set_aside"].to_pylist() == [None, None, "small", "unknown", "unknown"]
     assert audit.groups["selection_rate"].to_pylist() == [0.5, 0.45, 0, 1, 0]
     assert audit.groups["impact_ratio"].to_pylist()[2:] == audit.groups["p_value"].to_pylist()[2:] == [None] * 3
-    assert "groups left out tiny (small), Unknown (unknown), NULL (unknown)" in text(audit)
+    assert "groups left out tiny (small), Unknown (unknown), (blank) (unknown)" in text(audit)
     assert "No group is 'Declined'" in text(audit)
 
 

@@ -21,7 +21,7 @@ def test_a_workbook_has_numbers_and_text(audit, tmp_path):
     audit.save(tmp_path / "audit.xlsx")
     book = openpyxl.load_workbook(tmp_path / "audit.xlsx")
     assert book.sheetnames[:2] + book.sheetnames[4:] == [
-        "Summary", "By sex", "Slices", "Slices by group", "Bands", "What was counted",
+        "Summary", "By sex", "Slices", "Slices by group", "Bands", "What was counted", "Findings", "Tables",
     ]  # fmt: skip
     assert not any(cell.data_type == "f" or cell.hyperlink for sheet in book for row in sheet for cell in row)
     columns = {head.value: cells for head, *cells in book["By sex"].columns}

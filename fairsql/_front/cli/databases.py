@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from fairsql._engines.duckdb.reader import open_database
 from fairsql._engines.local_files import local_path
-from fairsql._model.errors import FairSQLError
+from fairsql._model.errors import FairSQLError, install_advice
 
 _POSTGRES = ("postgresql://", "postgres://")
 _LOGIN = re.compile(r"postgres[\w+]*:|trino[\w+]*://|://[^/]*:.*@|password\s*=", re.IGNORECASE)
@@ -86,7 +86,7 @@ def _connect_to_trino(url: str) -> Any:
     try:
         import trino
     except ImportError:
-        raise FairSQLError("Trino needs its client. Install the extra fairsql[trino].") from None
+        raise FairSQLError(f"Trino needs its client. {install_advice('trino')}") from None
     try:
         parts = urlsplit(url)
         port = parts.port
@@ -119,7 +119,7 @@ def _connect_to_postgres(url: str, write: bool) -> Any:
     try:
         import psycopg
     except ImportError:
-        raise FairSQLError("PostgreSQL needs psycopg. Install the extra fairsql[postgres].") from None
+        raise FairSQLError(f"PostgreSQL needs psycopg. {install_advice('postgres')}") from None
     try:
         parts = psycopg.conninfo.conninfo_to_dict(url)
     except (psycopg.Error, UnicodeError):

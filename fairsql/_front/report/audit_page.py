@@ -15,16 +15,20 @@ from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.slices import Slices
 from fairsql._audit.statistics import BELOW, FOUR_FIFTHS, NOT_BELOW, TOO_FEW
 from fairsql._front.report import charts, findings
+from fairsql._front.report.funnel import funnel_section
 from fairsql._front.report.page import MIN_ROWS_SHOWN, Chart, Content, Page, Section
 from fairsql._front.summaries.audit import (
-    CAVEATS,
+    FLAGGED,
     audit_facts,
     detail_grids,
     error_rate_grid,
     group_grid,
+    group_verdicts,
     has_error_rates,
+    overall_verdict,
     rate_name,
     slice_grid,
+    step_name,
 )
 from fairsql._front.summaries.display import Facts, Grid, count, figure
 from fairsql._model.arrays import Floats
@@ -36,22 +40,27 @@ _GROUPS_PER_CHART = 30  # which keeps a chart within a printed page
 _MAX_SLICES_INLINE = 40  # a longer list goes at the end, so that it buries nothing
 _WORST_SLICES = 15
 _MAX_PERIODS = 40
-_BASIS_NOTES = ("direction", "basis", "fitted_rows", "other_rows", "weight", "unlabelled")  # shown under the findings
-_LIMITS = (
-    "Intervals treat the rows as an independent sample, and allow for the number of groups compared. The four-fifths "
-    "rule is a rule of thumb. This report measures rates: it does not show that the labels are right, why the "
-    "groups differ, or that the decisions are lawful."
-)
+# The kinds of note that are shown under the findings.
+_BASIS_NOTES = ("direction", "basis", "fitted_rows", "other_rows", "weight", "unlabelled", "person")
+_RESEARCH_FIGURES = ("discrimination score", "NPI", "eta")
 
 
 def audit_page(audit: Audit) -> Page:
-    sections = [*audit_sections(audit), figures_section(audit), assumptions_section(audit)]
+    facts = audit_facts(audit)
+    query = audit._outcomes.query
+    sections = [
+        *audit_sections(audit),
+        Section("Overall figures", [Facts([fact for fact in facts if fact[0] not in _RESEARCH_FIGURES])]),
+        assumptions_section(audit, *([Facts([("source, in full", query)])] if query else [])),
+    ]
     if len(audit.by) > _MAX_SLICES_INLINE:
         sections.append(Section("Every slice", [slice_grid(audit)]))
+    if research_facts := [fact for fact in facts if fact[0] in _RESEARCH_FIGURES]:
+        sections.append(Section("Measures that researchers use", [Facts(research_facts)]))
     return Page(
         title=f"Audit of {audit._outcomes.title}",
         headline=findings.headline(audit),
-        verdict=audit.four_fifths,
+        verdict=BELOW if findings.adverse_findings(audit) else audit.four_fifths,
         basis=" ".join(note.text for note in audit._notes if note.kind in _BASIS_NOTES and not note.warning),
         findings=findings.audit_findings(audit),
         sections=sections,
@@ -59,8 +68,10 @@ def audit_page(audit: Audit) -> Page:
 
 
 def audit_sections(audit: Audit) -> list[Section]:
-    """The sections on rates by group, on slices, on error rates and on ranking."""
+    """The sections on the funnel, on rates by group, on slices, on error rates and on ranking."""
     sections = [_rates_section(grouping) for grouping in audit._groupings]
+    if audit.stages:
+        sections.insert(0, funnel_section(audit))
     if slices := audit._outcomes.by:
         if len(slices.dated) == 1:
             sections.append(Section(f"By {slices.period}", list(_trend_charts(audit, slices))))
@@ -86,8 +97,10 @@ def figures_section(audit: Audit) -> Section:
 def assumptions_section(audit: Audit | None, *leading: Content) -> Section:
     """The notes that the top of the page does not give, and the limits of any report."""
     notes = audit._notes if audit else []
-    remaining = [note.text for note in notes if not note.warning and note.kind not in (*_BASIS_NOTES, *CAVEATS)]
-    return Section("What was assumed and left out", [*leading, *remaining, _LIMITS])
+    remaining = [
+        note.text for note in notes if not (note.warning or note.kind in _BASIS_NOTES or findings.is_finding(note))
+    ]
+    return Section("What was assumed and left out", [*leading, *remaining, findings.LIMITS])
 
 
 def _sensitive_names(audit: Audit) -> str:
@@ -96,8 +109,9 @@ def _sensitive_names(audit: Audit) -> str:
 
 def _rates_section(audit: Audit) -> Section:
     comparison = audit._comparison
-    rows = audit.groups.to_pylist()
-    names = [comparison.groups.show(group) for group in range(len(rows))]
+    verdicts = group_verdicts(audit)
+    rows = [row | {"four_fifths": verdicts[group]} for group, row in enumerate(audit.groups.to_pylist())]
+    names = [comparison.groups.label(group) for group in range(len(rows))]
     rate = rate_name(audit)
     four_fifths = None if comparison.reference is None else FOUR_FIFTHS * rows[comparison.reference]["selection_rate"]
     contents: list[Content] = []
@@ -108,16 +122,18 @@ def _rates_section(audit: Audit) -> Section:
             contents.append(Chart(svg, f"Each group's {rate}, with its 95% interval."))
     legend = (
         f"The ratio is a group's rate divided by {'that of the reference' if comparison.named else 'the highest'}. "
-        "The shortfall is how many more of its people would have to be selected to match that rate."
+        "The shortfall is how many more of its people would have to be selected to match that rate. The z-score "
+        "is the difference in standard deviations."
     )
     if audit._outcomes.scoring:
         legend += " SMD is the difference in mean score, in pooled standard deviations."
     if any(row["small"] for row in rows):
-        legend += " * Under 2% of the rows."
+        legend += f" * Under 2% of the {audit._outcomes.noun}."
     contents += [group_grid(audit, with_error_rates=False), *detail_grids(audit), legend]
     if audit._outcomes.moments:
         rate = f"estimated {rate}"
-    return Section(f"{rate.capitalize()}s by {_sensitive_names(audit)}", contents)
+    steps = f", from {step_name(audit)}" if audit.stages else ""
+    return Section(f"{rate.capitalize()}s by {_sensitive_names(audit)}{steps}", contents)
 
 
 def _slice_contents(audit: Audit) -> list[Content]:
@@ -131,8 +147,10 @@ def _slice_contents(audit: Audit) -> list[Content]:
         low, high = audits[index].impact_ratio_interval or (1, 2)  # a slice without a ratio sorts last
         return high, low
 
-    verdicts = Counter(sliced.four_fifths for sliced in audits)
+    verdicts = Counter(map(overall_verdict, audits))
     tally = ", ".join(f"{verdicts[verdict]:,} are {verdict}" for verdict in (BELOW, NOT_BELOW, TOO_FEW))
+    if verdicts[FLAGGED]:
+        tally += f", and {verdicts[FLAGGED]:,} have a ratio under 0.8 and a significant difference"
     text += (
         f" Of {len(audits):,} slices, {tally}. In these {_WORST_SLICES}, the upper end of the impact ratio's interval "
         "is lowest. All are listed at the end."
@@ -173,6 +191,8 @@ def _trend_charts(audit: Audit, slices: Slices) -> Iterator[Content]:
         )
         if periods_per_point > 1:
             caption += f" Each point pools {periods_per_point} {slices.period}s that have rows."
+        if audit._outcomes.person and len(slices) > len(points):
+            caption += " Where a point adds up slices, a person counts once in each of them."
         if len(shown) < len(grouping._comparison.compared):
             caption += f" Only the {len(shown)} largest groups are drawn, but the ratio covers all that are compared."
         yield Chart(svg, caption)

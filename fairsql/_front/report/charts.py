@@ -31,6 +31,7 @@ from fairsql._front.report.drawing import (
     shortened,
     text_width,
 )
+from fairsql._front.summaries.audit import FLAGGED
 from fairsql._jobs.review import Tradeoff
 from fairsql._model.arrays import Floats
 
@@ -42,6 +43,7 @@ _LIMIT_PEN = Pen(INK, 1.2, DASHED)
 _VERDICT_PENS = {
     NOT_BELOW: Pen(BLUE, marker="circle"),
     BELOW: Pen(VERMILION, marker="down"),
+    FLAGGED: Pen(VERMILION, marker="diamond", hollow=True),
     TOO_FEW: Pen(GREY, marker="square", hollow=True),
     None: Pen(PALE, marker="cross"),
 }
@@ -71,7 +73,7 @@ class GroupScores:
 def rates_by_group(
     names: Sequence[str], rows: Sequence[dict[str, Any]], four_fifths: float | None, rate_name: str
 ) -> str:
-    """Each group's rate with its interval. `rows` are those of `Audit.groups`."""
+    """Each group's rate with its interval. `rows` are those of `Audit.groups`, with the verdicts as they are shown."""
     canvas = Canvas()
     rated = {i: row for i, row in enumerate(rows) if row["selection_rate"] is not None}
     verdicts = {row["four_fifths"] for row in rated.values()}

@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import TYPE_CHECKING
 
 from fairsql._audit.estimates import InferredComparison
 from fairsql._audit.statistics import ALPHA, BELOW, NOT_BELOW, TOO_FEW
-from fairsql._front.summaries.audit import CAVEATS, groups_left_out, rate_name
+from fairsql._front.summaries.audit import (
+    ADVERSE,
+    CAVEATS,
+    FLAGGED,
+    group_verdicts,
+    groups_left_out,
+    overall_verdict,
+    rate_name,
+    step_name,
+)
 from fairsql._front.summaries.display import count, heading_of
 from fairsql._model.errors import listing
 from fairsql._model.fitted import Fitted
+from fairsql._model.notes import Note
 
 if TYPE_CHECKING:
     from fairsql._front.results.audit import Audit
@@ -17,6 +28,11 @@ if TYPE_CHECKING:
 
 _MAX_PROBLEMS = 3
 _MAX_GROUP_NAMES = 6
+LIMITS = (
+    "Intervals treat what is counted as an independent sample, and allow for the number of groups compared. The "
+    "four-fifths rule is a rule of thumb. This report measures rates: it does not show that the labels are right, why "
+    "the groups differ, or that the decisions are lawful."
+)
 
 
 def headline(audit: Audit) -> str:
@@ -27,15 +43,72 @@ def headline(audit: Audit) -> str:
 
 def _headline_by_name(audit: Audit) -> str:
     text = _headline(audit)
+    if text.startswith("By "):
+        return text
     estimated = "estimated " if audit._outcomes.moments else ""
     return f"By {estimated}{heading_of(audit._outcomes.groups)}: {text[0].lower()}{text[1:]}"
 
 
 def _headline(audit: Audit) -> str:
+    """The first adverse finding, if there is one. Any other verdict could reassure, so it says whom it leaves out."""
+    if adverse := adverse_findings(audit):
+        return adverse[0]
     left_out = groups_left_out(audit, max_names=2)
     if left_out and audit.selection_rate is not None:
         return f"{_verdict(audit)} Left out: {left_out}."
     return _verdict(audit)
+
+
+def adverse_findings(audit: Audit) -> list[str]:
+    """A sentence for each table in which a group is below four fifths or flagged: overall, and then at each step."""
+    passages = {f"from {step_name(audit)}" if audit.stages else "": audit}
+    if len(audit.stages) > 1:
+        passages |= {f"at the step from {step_name(audit, step)}": stage for step, stage in audit.stages.items()}
+    sentences = []
+    for passage_name, passage in passages.items():
+        # The combinations come first, and then each column alone.
+        groupings = sorted(passage._groupings, key=lambda grouping: grouping is not passage)
+        for verdict, grouping in product(ADVERSE, groupings):
+            if verdict not in group_verdicts(grouping):
+                continue
+            claim = "the impact ratio is under 0.8 and the difference is significant"
+            if verdict == BELOW:
+                claim = f"below four fifths of {_reference_rate(grouping)}"
+            by = "" if grouping is passage else f"by {heading_of(grouping._outcomes.groups)} alone"
+            if grouping._outcomes.moments:
+                by = f"by estimated {heading_of(grouping._outcomes.groups)}"
+            sentence = ", ".join(filter(None, [passage_name, by, claim]))
+            sentences.append(f"{sentence[0].upper()}{sentence[1:]}: {_groups_with(grouping, verdict)}.")
+    return sentences
+
+
+def _reference_rate(audit: Audit) -> str:
+    comparison = audit._comparison
+    if comparison.named and comparison.reference is not None:
+        return f"the {rate_name(audit)} of {comparison.groups.label(comparison.reference)!r}"
+    return f"the highest {rate_name(audit)}"
+
+
+def terms(audit: Audit) -> list[str]:
+    """What the words in the tables mean."""
+    rate = rate_name(audit)
+    sentences = [
+        f"The impact ratio is a group's {rate} divided by that of the reference group, which has "
+        f"{'been named' if audit._comparison.named else 'the highest'}. The four-fifths rule asks for 0.8 or more.",
+        'A group is "below" or "not below" when the whole 95% interval of its ratio is on that side of 0.8. '
+        f'"{FLAGGED.capitalize()}" means that the ratio is under 0.8 and the p-value under {ALPHA}, though the '
+        'interval reaches 0.8. "Too few to tell" is not a pass.',
+        "The p-value is the chance of so large a difference if the groups' true rates were equal. Standard deviations "
+        "give the size of the same difference; about two or more is significant.",
+        "The shortfall is how many more of the group would have to be selected to match the reference group's rate.",
+    ]
+    if strata := audit._outcomes.strata:
+        sentences.append(
+            f"Within each {' and '.join(strata.names)}, an odds ratio under 1 means that the group did worse than the "
+            "reference group. There the shortfall is the selections expected at the two groups' joint rate, less those "
+            "made."
+        )
+    return sentences
 
 
 def _verdict(audit: Audit) -> str:
@@ -47,19 +120,17 @@ def _verdict(audit: Audit) -> str:
             return "The probabilities cannot tell the groups apart."
         how_many = "Only one" if comparison.compared else "No"
         return f"{how_many} group has decisions that count, so there is nothing to compare."
-    if comparison.ties_hide_gap and audit.four_fifths != BELOW:
+    if comparison.ties_hide_gap:
         return "Ties at the median score hide a gap between the groups. Audit a threshold instead."
     if audit.impact_ratio is None or comparison.reference is None:
         return f"Nobody{' in the reference' if comparison.named else ''} is selected, so the groups cannot be compared."
-    reference_rate = f"the highest {rate_name(audit)}"
-    if comparison.named:
-        reference_rate = f"the {rate_name(audit)} of {comparison.groups.show(comparison.reference)!r}"
-    if audit.four_fifths == BELOW:
-        return f"Below four fifths of {reference_rate}: {_groups_with(audit, BELOW)}."
+    reference_rate = _reference_rate(audit)
+    if audit.stages:
+        reference_rate += f" from {step_name(audit)}"
     if audit.four_fifths == NOT_BELOW:
         subject = "Every group that is compared" if any(comparison.set_aside) else "Every group"
         return f"{subject} reaches four fifths of {reference_rate}."
-    lacking = "decisions" if comparison.undecided else "rows"
+    lacking = "decisions" if comparison.undecided else audit._outcomes.noun
     return f"There are too few {lacking} to tell whether every group reaches four fifths of {reference_rate}."
 
 
@@ -94,6 +165,8 @@ def how_it_uses_groups(fitted: Fitted) -> str:
 
 def audit_findings(audit: Audit) -> list[str]:
     findings = [note.text for note in audit._notes if note.warning]
+    said = headline(audit).lower()
+    findings += [sentence for sentence in adverse_findings(audit) if sentence.lower() not in said]
     if audit.selection_rate is not None:
         findings.append(_overall_finding(audit, audit.selection_rate))
     for attribute in audit._attributes:
@@ -108,12 +181,20 @@ def audit_findings(audit: Audit) -> list[str]:
     findings += _four_fifths_findings(audit)
     if audit._outcomes.strata:
         findings += [_controlled_finding(grouping) for grouping in audit._single_column_audits or [audit]]
-    findings += [note.text for note in audit._notes if note.kind in CAVEATS and not note.warning]
+    noun = audit._outcomes.noun.capitalize()
+    findings += [note.text for note in audit._notes if is_finding(note)]
+    if left_out := groups_left_out(audit):
+        findings.append(f"Left out of the gap and the ratio: {left_out}.")
     if audit.unscored:
-        findings.append(f"Rows with no decision, which the rates leave out: {count(audit.unscored)}.")
+        findings.append(f"{noun} with no decision, which the rates leave out: {count(audit.unscored)}.")
     if audit.unknown_group:
-        findings.append(f"Rows whose group is NULL or listed as unknown: {count(audit.unknown_group)}.")
+        findings.append(f"{noun} whose group is blank or listed as unknown: {count(audit.unknown_group)}.")
     return findings
+
+
+def is_finding(note: Note) -> bool:
+    """Whether a note goes among the findings. Those on groups set aside are only summed up there."""
+    return note.kind in CAVEATS and note.kind != "set_aside" and not note.warning
 
 
 def _overall_finding(audit: Audit, rate: float) -> str:
@@ -122,6 +203,9 @@ def _overall_finding(audit: Audit, rate: float) -> str:
     if scoring and scoring.decides:
         return f"Of {decided} scores, {rate:.1%} are {scoring.side}."
     finding = f"Of {decided} decisions, {rate:.1%} are favorable."
+    if audit.stages or audit._outcomes.person:
+        outcome = f"got from {step_name(audit)}" if audit.stages else "were selected"
+        finding = f"Of {decided} {audit._outcomes.noun}, {rate:.1%} {outcome}."
     if audit.accuracy is not None:
         finding += f" Where there is a label, {audit.accuracy:.1%} agree with it."
     return finding
@@ -133,7 +217,7 @@ def _gap_finding(audit: Audit, gap: float, low: float, high: float) -> str:
     ranked = sorted(rates, key=lambda group: rates[group])
 
     def rate_of(group: int) -> str:
-        return f"{rates[group]:.1%} ({comparison.groups.show(group)})"
+        return f"{rates[group]:.1%} ({comparison.groups.label(group)})"
 
     name = "estimated rate" if audit._outcomes.moments else rate_name(audit)
     finding = (
@@ -146,21 +230,19 @@ def _gap_finding(audit: Audit, gap: float, low: float, high: float) -> str:
 
 
 def _four_fifths_findings(audit: Audit) -> list[str]:
-    """What the headline does not say: the groups in doubt, and those below the rule by one column or in one slice."""
+    """What the headline does not say: the groups in doubt, and the slices in which one is below or flagged."""
     findings = []
     for attribute in audit._attributes:
-        if attribute.impact_ratio is not None and TOO_FEW in attribute._comparison.verdicts:
+        if attribute.impact_ratio is not None and TOO_FEW in group_verdicts(attribute):
             findings.append(f"These groups could be on either side of four fifths: {_groups_with(attribute, TOO_FEW)}.")
-    if len(audit.marginals) > 1:
-        for name, marginal in audit.marginals.items():
-            if marginal.four_fifths == BELOW:
-                findings.append(f"By {name} alone, below four fifths: {_groups_with(marginal, BELOW)}.")
     if slices := audit._outcomes.by:
-        below = [slices.show(i) for i, sliced in enumerate(audit.by.values()) if sliced.four_fifths == BELOW]
-        if below:
-            findings.append(
-                f"A group is below four fifths within these values of {heading_of(slices)}: {listing(below)}."
-            )
+        claims = {BELOW: "is below four fifths", FLAGGED: "has a ratio under 0.8 and a significant difference"}
+        for verdict, claim in claims.items():
+            names = [
+                slices.label(i) for i, sliced in enumerate(audit.by.values()) if overall_verdict(sliced) == verdict
+            ]
+            if names:
+                findings.append(f"A group {claim} within these values of {heading_of(slices)}: {listing(names)}.")
     return findings
 
 
@@ -170,7 +252,7 @@ def _controlled_finding(audit: Audit) -> str:
     groups = audit._outcomes.groups
     p_values = audit.groups["controlled_p_value"].to_pylist()
     within = f"Within each {' and '.join(strata.names)}"
-    if differing := [groups.show(group) for group, p in enumerate(p_values) if p is not None and p < ALPHA]:
+    if differing := [groups.label(group) for group, p in enumerate(p_values) if p is not None and p < ALPHA]:
         names = listing(differing, _MAX_GROUP_NAMES)
         return f"{within}, these differ from the reference by more than chance (p under {ALPHA}): {names}."
     if all(p is None for p in p_values):
@@ -192,6 +274,6 @@ def _percentage_points(share: float) -> str:
 
 
 def _groups_with(audit: Audit, verdict: str) -> str:
-    comparison = audit._comparison
-    names = [comparison.groups.show(group) for group, given in enumerate(comparison.verdicts) if given == verdict]
+    groups = audit._outcomes.groups
+    names = [groups.label(group) for group, given in enumerate(group_verdicts(audit)) if given == verdict]
     return listing(names, _MAX_GROUP_NAMES)

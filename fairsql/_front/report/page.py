@@ -6,13 +6,14 @@ import html
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from fairsql._engines.local_files import replacing
 from fairsql._front.summaries.display import Block, Grid, escaped
-from fairsql._model.errors import FairSQLError
+from fairsql._model.errors import FairSQLError, install_advice
 
 if TYPE_CHECKING:
     import jinja2
@@ -64,14 +65,14 @@ class Page:
 
 def require_report_extra() -> None:
     if find_spec("jinja2") is None:
-        raise FairSQLError("A report needs jinja2. Install the extra fairsql[report].")
+        raise FairSQLError(f"A report needs jinja2. {install_advice('report')}")
 
 
 def write_page(path: str | os.PathLike[str], build_page: Callable[[], Page]) -> None:
     """Write the page. Building it may read a whole table, so a missing extra or a bad path is reported first."""
     require_report_extra()
     with replacing(path) as draft:
-        draft.write_text(_template().render(page=build_page()), encoding="utf-8")
+        draft.write_text(_template().render(page=build_page(), today=date.today().isoformat()), encoding="utf-8")
 
 
 @cache

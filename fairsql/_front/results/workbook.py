@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from fairsql._engines.local_files import local_path, replacing
-from fairsql._engines.spreadsheets import Sheet, write_csv, write_xlsx
+from fairsql._engines.spreadsheets import LaidOutSheet, Sheet, write_csv, write_xlsx
+from fairsql._front.results.handover import findings_sheet, tables_sheet
+from fairsql._front.summaries.audit import FLAGGED, group_verdicts, overall_verdict
 from fairsql._front.summaries.display import heading_of, note_line
 from fairsql._model.errors import FairSQLError
 
@@ -35,21 +37,27 @@ def save_audit(audit: Audit, path: str | os.PathLike[str]) -> None:
         )
     with replacing(path) as draft:
         if suffix == ".xlsx":
-            write_xlsx(draft, _sheets(audit))
+            write_xlsx(draft, _sheets(audit), font="Arial")  # as wide on every system, so the layout holds
         else:
             write_csv(draft, _stacked_sheet(audit))
 
 
 def _stacked_sheet(audit: Audit) -> Sheet:
-    """Every group of the whole table and of each slice. Each row also says which value counted as selected."""
-    counted = " ".join(
-        note.text for note in audit._notes if note.kind in ("direction", "estimated") and not note.warning
-    )
+    """Every group of the whole table, of each slice and of each step. Each row also says what counted as selected."""
+    counted = _counted(audit)
     rows = [*_group_rows(audit, slice_name=None), *_group_rows_of_slices(audit)]
-    return _sheet("audit", [row | {"counted": counted} for row in rows])
+    rows = [row | {"counted": counted, "stage": None} for row in rows]
+    for row in _group_rows_of_stages(audit):
+        rows.append(row | {"counted": _counted(audit.stages[row["stage"]]), "stage": str(row["stage"])})
+    return _sheet("audit", rows)
 
 
-def _sheets(audit: Audit) -> Iterator[Sheet]:
+def _counted(audit: Audit) -> str:
+    return " ".join(note.text for note in audit._notes if note.kind in ("direction", "estimated") and not note.warning)
+
+
+def _sheets(audit: Audit) -> Iterator[Sheet | LaidOutSheet]:
+    """Programs read the sheets up to the notes by their positions, so newer ones follow them."""
     groupings = audit._groupings
     summary = [{"groups": heading_of(grouping._outcomes.groups), **_overall_row(grouping)} for grouping in groupings]
     yield _sheet("Summary", summary)
@@ -61,6 +69,10 @@ def _sheets(audit: Audit) -> Iterator[Sheet]:
     if audit.bands:
         yield _sheet("Bands", audit.bands.to_pylist(), ["band", "low", "high"])
     yield _notes_sheet(audit)
+    yield findings_sheet(audit)
+    yield tables_sheet(audit)
+    if audit.stages:
+        yield _sheet("Stages by group", list(_group_rows_of_stages(audit)), ("stage", "slice", "groups", "group"))
 
 
 def _group_sheets(groupings: Sequence[Audit]) -> Iterator[Sheet]:
@@ -72,7 +84,8 @@ def _group_sheets(groupings: Sequence[Audit]) -> Iterator[Sheet]:
         if name.lower() in taken:
             name = f"{name[:-2]} {len(taken) + 1}"
         taken.add(name.lower())
-        yield _sheet(name, audit.groups.to_pylist(), audit.groups.column_names[: len(sensitive)])
+        rows = [row | _words(audit, group) | row for group, row in enumerate(audit.groups.to_pylist())]
+        yield _sheet(name, rows, audit.groups.column_names[: len(sensitive)])
 
 
 def _notes_sheet(audit: Audit) -> Sheet:
@@ -82,7 +95,7 @@ def _notes_sheet(audit: Audit) -> Sheet:
     lines.append(
         "Columns that end in _low and _high are 95% intervals. An empty cell or an absent column is undefined."
     )
-    return Sheet("What was counted", ["note"], [[line] for line in lines])
+    return Sheet("What was counted", ["note"], [[line] for line in lines], fits_page=True)
 
 
 def _overall_row(audit: Audit) -> Row:
@@ -93,7 +106,27 @@ def _overall_row(audit: Audit) -> Row:
             row[f"{name}_low"], row[f"{name}_high"] = getattr(audit, f"{name}_interval") or (None, None)
     left_out = [comparison.groups.show(group) for comparison in audit._comparisons for group in comparison.left_out]
     estimated = [heading_of(each._outcomes.groups) for each in audit._attributes if each._outcomes.moments]
-    return row | {"left_out": ", ".join(left_out) or None, "estimated": ", ".join(estimated) or None}
+    finding = FLAGGED if overall_verdict(audit) == FLAGGED else None
+    return row | {
+        "left_out": ", ".join(left_out) or None,
+        "estimated": ", ".join(estimated) or None,
+        "finding": finding,
+    }
+
+
+def _words(audit: Audit, group: int) -> Row:
+    """What a person needs beside the columns that programs read: a name for a blank, and what a flag means."""
+    groups = audit._outcomes.groups
+    return {
+        "finding": FLAGGED if group_verdicts(audit)[group] == FLAGGED else None,
+        "label": groups.label(group) if None in groups.members[group] else None,
+    }
+
+
+def _group_rows_of_stages(audit: Audit) -> Iterator[Row]:
+    for step, stage in audit.stages.items():
+        for row in (*_group_rows(stage, slice_name=None), *_group_rows_of_slices(stage)):
+            yield {"stage": step, **row}
 
 
 def _group_rows_of_slices(audit: Audit) -> Iterator[Row]:
@@ -109,7 +142,7 @@ def _group_rows(audit: Audit, slice_name: str | None) -> Iterator[Row]:
         groups = grouping._outcomes.groups
         for group in range(len(groups)):
             keys = {"slice": slice_name, "groups": heading_of(groups), "group": groups.show(group)}
-            yield keys | {name: values[group] for name, values in figures.items()}
+            yield keys | {name: values[group] for name, values in figures.items()} | _words(grouping, group)
 
 
 def _sheet(name: str, rows: Sequence[Row], keys: Sequence[str] = ("slice", "groups", "group")) -> Sheet:
@@ -118,7 +151,7 @@ def _sheet(name: str, rows: Sequence[Row], keys: Sequence[str] = ("slice", "grou
     columns = dict.fromkeys([*leading, *(column for row in rows for column in row)])
     header = [column for column in columns if any(row.get(column) is not None for row in rows)]
     formats = {column: _number_format(column, rows) for column in header if column not in keys}
-    return Sheet(name, header, ([row.get(column) for column in header] for row in rows), formats)
+    return Sheet(name, header, ([row.get(column) for column in header] for row in rows), formats, fits_page=True)
 
 
 def _number_format(column: str, rows: Sequence[Row]) -> str:
@@ -128,4 +161,4 @@ def _number_format(column: str, rows: Sequence[Row]) -> str:
         return "[<0.0001]0.0E+00;0.0000"
     if re.match(r".*_rate|.*_gap|accuracy|precision", column):
         return "0.0%"
-    return "#,##0.0" if column == "shortfall" else "0.000"
+    return "#,##0.0" if column.endswith("shortfall") else "0.000"

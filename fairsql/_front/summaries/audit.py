@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from fairsql._audit.comparison import GroupComparison
+from fairsql._audit.statistics import BELOW, TOO_FEW
 from fairsql._front.summaries.display import (
     Block,
     Facts,
@@ -31,7 +32,12 @@ CAVEATS = (
     "set_aside",
     "selective_labels",
     "reference",
+    "people",
+    "repeated_person",
+    "no_step",
 )
+FLAGGED = "under 0.8, significant"  # shown in place of "too few to tell" for a group that is flagged
+ADVERSE = (BELOW, FLAGGED)
 _MAX_NAMES_LEFT_OUT = 4
 _DISCRIMINATION = "the privileged group's rate minus the other's"
 _NPI = "how much a decision reveals about the group, from 0 to 1"
@@ -44,10 +50,12 @@ def audit_blocks(audit: Audit) -> list[Block]:
     blocks: list[Block] = [f"Audit of {audit._outcomes.title}", Facts(audit_facts(audit))]
     for grouping in audit._groupings:
         blocks += [group_grid(grouping), *detail_grids(grouping)]
+    if audit.stages:
+        blocks += [steps_grid(audit), *map(step_grid, audit.marginals.values())]
     if audit._outcomes.by:
         blocks.append(slice_grid(audit))
     if any(audit.groups["small"].to_pylist()):
-        blocks.append("* Under 2% of the rows.")
+        blocks.append(f"* Under 2% of the {audit._outcomes.noun}.")
     notes = [note for note in audit._notes if not note.warning]
     remarks = [note.text for note in notes if note.kind not in CAVEATS]
     blocks.append(" ".join([*remarks, "Ranges are 95% intervals."]))
@@ -60,6 +68,25 @@ def rate_name(audit: Audit) -> str:
     """What the audit's rate is called. Without decisions, it is the share that scores above the median."""
     scoring = audit._outcomes.scoring
     return "scoring rate" if scoring and scoring.decides else "selection rate"
+
+
+def group_verdicts(audit: Audit) -> list[str | None]:
+    """Each group's four-fifths verdict as it is shown. A flagged group is never merely "too few to tell"."""
+    verdicts = zip(audit._comparison.verdicts, audit._group_figures["flagged"].to_pylist(), strict=True)
+    return [FLAGGED if verdict == TOO_FEW and is_flagged else verdict for verdict, is_flagged in verdicts]
+
+
+def overall_verdict(audit: Audit) -> str:
+    is_flagged = any(FLAGGED in group_verdicts(attribute) for attribute in audit._attributes)
+    return FLAGGED if audit.four_fifths == TOO_FEW and is_flagged else audit.four_fifths
+
+
+def step_name(audit: Audit, step: object = None) -> str:
+    """A step of the funnel together with the one before, or without a step the whole funnel."""
+    steps = [audit._outcomes.first_step, *audit.stages]
+    if step is None:
+        return f"{steps[0]} to {steps[-1]}"
+    return f"{steps[steps.index(step) - 1]} to {step}"
 
 
 def groups_left_out(audit: Audit, max_names: int = _MAX_NAMES_LEFT_OUT) -> str:
@@ -75,7 +102,7 @@ def _left_out_of(comparison: GroupComparison, max_names: int, noun: str) -> str:
     if len(reasons) > max_names:
         share = comparison.counts[list(reasons)].sum() / comparison.counts.sum()
         return f"{len(reasons):,} groups, {share:.1%} of {noun}"
-    return ", ".join(f"{comparison.groups.show(group)} ({reason})" for group, reason in reasons.items())
+    return ", ".join(f"{comparison.groups.label(group)} ({reason})" for group, reason in reasons.items())
 
 
 def audit_facts(audit: Audit) -> list[tuple[str, str]]:
@@ -88,13 +115,13 @@ def audit_facts(audit: Audit) -> list[tuple[str, str]]:
         rows += f"; {count(audit.unknown_group)} with no known group"
     estimated = [heading_of(each._outcomes.groups) for each in audit._attributes if each._outcomes.moments]
     facts = [
-        ("rows", rows),
+        (audit._outcomes.noun, rows),
         ("estimated, not recorded", ", ".join(estimated) or "-"),
         ("accuracy", figure(audit.accuracy)),
         (rate_name(audit), figure(audit.selection_rate)),
         ("parity gap", with_interval(audit.parity_gap, audit.parity_gap_interval)),
         ("impact ratio", with_interval(audit.impact_ratio, audit.impact_ratio_interval)),
-        ("four-fifths rule", audit.four_fifths),
+        ("four-fifths rule", overall_verdict(audit)),
         ("groups left out", groups_left_out(audit) or "-"),
         ("equal-opportunity gap", figure(audit.equal_opportunity_gap)),
         ("equalised-odds gap", figure(audit.equalized_odds_gap)),
@@ -121,48 +148,100 @@ def group_grid(audit: Audit, *, with_error_rates: bool = True) -> Grid:
     others = {"weighted rate": "weighted_rate", "weighted ratio": "weighted_ratio"} if audit._outcomes.moments else {}
     if with_error_rates and has_error_rates(audit):
         others = {"TPR": "true_positive_rate", "FPR": "false_positive_rate", "accuracy": "accuracy"}
+    verdicts = group_verdicts(audit)
     lines = [
         [
-            groups.show(group) + (" *" if row["small"] else ""),
+            groups.label(group) + (" *" if row["small"] else ""),
             *(count(row[name]) for name in counts),
             column_with_interval(row, "selection_rate"),
             figure(row["impact_ratio"]),
-            row["four_fifths"] or "set aside",
+            verdicts[group] or "set aside",
             *(figure(row[name]) for name in others.values()),
         ]
         for group, row in enumerate(audit.groups.to_pylist())
     ]
     rate = "estimated rate" if audit._outcomes.moments else rate_name(audit)
-    return Grid([heading_of(groups), *counts, rate, "ratio", "four-fifths", *others], lines)
+    return Grid([heading_of(groups), audit._outcomes.noun, *counts[1:], rate, "ratio", "four-fifths", *others], lines)
+
+
+def steps_grid(audit: Audit) -> Grid:
+    """A line for each step of the funnel, with its lowest ratio by each sensitive column and by their combinations."""
+    lines = [
+        [
+            step_name(audit, step),
+            heading_of(grouping._outcomes.groups),
+            count(stage.rows),
+            figure(stage.selection_rate),
+            with_interval(grouping.impact_ratio, grouping.impact_ratio_interval),
+            overall_verdict(grouping),
+        ]
+        for step, stage in audit.stages.items()
+        for grouping in stage._groupings
+    ]
+    return Grid(["step", "by", audit._outcomes.noun, "rate", "impact ratio", "four-fifths"], lines, names=2)
+
+
+def step_grid(audit: Audit) -> Grid:
+    """A line for each step of the funnel and each group that came to it."""
+    outcomes = audit._outcomes
+    tests = {"p-value": "p_value"} | ({"controlled p": "controlled_p_value"} if outcomes.strata else {})
+    lines = []
+    for step, stage in audit.stages.items():
+        verdicts = group_verdicts(stage)
+        lines += [
+            [
+                str(step),
+                stage._outcomes.groups.label(group),
+                count(row["rows"]),
+                count(row["selected"]),
+                figure(row["selection_rate"]),
+                figure(row["impact_ratio"]),
+                *(_p_value(row[name]) for name in tests.values()),
+                verdicts[group] or "set aside",
+            ]
+            for group, row in enumerate(stage.groups.to_pylist())
+            if row["rows"]
+        ]
+    header = ["step", heading_of(outcomes.groups), outcomes.noun, "passed", "rate", "ratio", *tests, "four-fifths"]
+    return Grid(header, lines, names=2)
 
 
 def detail_grids(audit: Audit) -> list[Grid]:
-    """The tests of each group against the reference, and the figures of its scores. Empty columns are dropped."""
+    """Each group's tests against the reference, and the figures of its scores. Empty rows and columns are dropped."""
     scoring = audit._outcomes.scoring
     tests = _test_columns(audit)
     scores = _score_columns(audit)
     # Beside a decision, a score may have another reference group, so it gets a table of its own.
     tables = [tests, scores] if scoring and not scoring.decides else [tests | scores]
+    if audit._outcomes.strata:
+        tables.append(_controlled_columns(audit))
     groups = audit._outcomes.groups
     grids = []
     for table in tables:
         if columns := {heading: cells for heading, cells in table.items() if set(cells) != {"-"}}:
-            names = [groups.show(group) for group in range(len(groups))]
-            grids.append(Grid([heading_of(groups), *columns], list(zip(names, *columns.values(), strict=True))))
+            names = [groups.label(group) for group in range(len(groups))]
+            lines = [line for line in zip(names, *columns.values(), strict=True) if set(line[1:]) != {"-"}]
+            grids.append(Grid([heading_of(groups), *columns], lines))
     return grids
 
 
 def _test_columns(audit: Audit) -> Columns:
     rows = audit.groups.to_pylist()
-    columns = {
+    return {
         "shortfall": [figure(row["shortfall"], ",.1f") for row in rows],
+        "z-score": [figure(row["z_score"], ".2f") for row in rows],
         "p-value": ["reference" if row["reference"] else _p_value(row["p_value"]) for row in rows],
     }
-    if audit._outcomes.strata:
-        columns["controlled odds ratio"] = [column_with_interval(row, "odds_ratio") for row in rows]
-        columns["controlled p-value"] = [_p_value(row["controlled_p_value"]) for row in rows]
-        columns["rows compared"] = [count(row["controlled_rows"]) for row in rows]
-    return columns
+
+
+def _controlled_columns(audit: Audit) -> Columns:
+    rows = audit.groups.to_pylist()
+    return {
+        "controlled odds ratio": [column_with_interval(row, "odds_ratio") for row in rows],
+        "controlled p-value": [_p_value(row["controlled_p_value"]) for row in rows],
+        "controlled shortfall": [figure(row["controlled_shortfall"], ",.1f") for row in rows],
+        "compared": [count(row["controlled_rows"]) for row in rows],
+    }
 
 
 def _score_columns(audit: Audit) -> Columns:
@@ -194,7 +273,7 @@ def error_rate_grid(audit: Audit) -> Grid:
         "accuracy": "accuracy",
     }
     lines = [
-        [groups.show(group), *(column_with_interval(row, name) for name in rates.values())]
+        [groups.label(group), *(column_with_interval(row, name) for name in rates.values())]
         for group, row in enumerate(audit.groups.to_pylist())
     ]
     return Grid([heading_of(groups), *rates], lines)
@@ -203,15 +282,15 @@ def error_rate_grid(audit: Audit) -> Grid:
 def slice_grid(audit: Audit) -> Grid:
     slices = audit._outcomes.by
     assert slices
-    header = [heading_of(slices), "rows", rate_name(audit), "parity gap", "impact ratio", "four-fifths"]
+    header = [heading_of(slices), audit._outcomes.noun, rate_name(audit), "parity gap", "impact ratio", "four-fifths"]
     lines = [
         [
-            slices.show(i),
+            slices.label(i),
             count(sliced.rows),
             figure(sliced.selection_rate),
             with_interval(sliced.parity_gap, sliced.parity_gap_interval),
             with_interval(sliced.impact_ratio, sliced.impact_ratio_interval),
-            sliced.four_fifths,
+            overall_verdict(sliced),
         ]
         for i, sliced in enumerate(audit.by.values())
     ]
