@@ -180,20 +180,6 @@ class Rows:
         totals = self.totals.sum(axis=0, keepdims=True)
         return replace(self, group=self.group if keep_cards else s.node(0), totals=totals)
 
-    def labelled_by_group(self, group: int) -> "Rows":
-        """The rows of two groups as one, where the favorable label is to belong to the given group."""
-        label = s.pick(self.group, [int(g == group) for g in (0, 1)])
-        return replace(self, group=s.node(0), label=label, totals=as_labels(self.totals, group))
-
-
-def as_labels(by_group_and_label: Ints, group: int) -> Ints:
-    """Rearrange the weights of two groups as `Rows.labelled_by_group` counts them."""
-    by_group = by_group_and_label.sum(axis=-1)
-    members = by_group[..., group]
-    others = by_group[..., 1 - group]
-    by_label = np.stack([others, members, np.zeros_like(members)], axis=-1)
-    return by_label[..., None, :]
-
 
 def whole_sum(value: Expr) -> Expr:
     """The sum of whole numbers as a BIGINT, where engines would each choose their own wider type."""

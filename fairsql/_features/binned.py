@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from fairsql._counting.rows import Rows, as_labels
+from fairsql._counting.rows import Rows
 from fairsql._model.arrays import GROUP_AXIS, Ints
 from fairsql._model.bins import Bins
 from fairsql._model.columns import Column
@@ -28,6 +28,7 @@ class BinnedRows:
     encoding: BinEncoding
     scorecards: dict[Any, Any] = field(default_factory=dict, init=False)  # those already fitted, by their options
     _scores: dict[tuple[Points, ...], PointScores] = field(default_factory=dict, init=False)
+    _near: dict[tuple[Points, int, int], Ints] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(rows: Rows, features: Sequence[BinnedFeature]) -> "BinnedRows":
@@ -43,6 +44,16 @@ class BinnedRows:
                 # Judging the held-out rows needs the whole histogram, and it answers every other question too.
                 self._scores[key].histograms()
         return self._scores[key]
+
+    def near_cutoff(self, card: Points, cutoff: int, reach: int) -> Ints:
+        """Return the weight near a cutoff, by bin of all features, group and label. It is remembered, like `scores`.
+
+        Each row counts `reach` times on the cutoff, and once less for every point that it is away from it.
+        """
+        key = (card, cutoff, reach)
+        if key not in self._near:
+            self._near[key] = self.encoding.counts(self.rows, self.features, self.scores([card]).near(cutoff, reach))
+        return self._near[key]
 
     @contextmanager
     def for_search(self, tie_break: Column | None) -> Iterator["BinnedRows"]:
@@ -60,8 +71,3 @@ class BinnedRows:
         """The same rows, with all groups counted together."""
         counts = [counts.sum(axis=GROUP_AXIS, keepdims=True) for counts in self.counts]
         return replace(self, rows=self.rows.as_one_group(), counts=counts)
-
-    def labelled_by_group(self, group: int) -> "BinnedRows":
-        """Return the rows of two groups as one, in which the favorable label means belonging to the given group."""
-        counts = [as_labels(counts, group) for counts in self.counts]
-        return replace(self, rows=self.rows.labelled_by_group(group), counts=counts)

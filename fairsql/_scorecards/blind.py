@@ -1,89 +1,150 @@
 """One card for everybody, whose points are moved until the groups' rates are close enough."""
 
-from dataclasses import replace
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
 
 from fairsql._features.binned import BinnedRows
-from fairsql._model.arrays import Floats
-from fairsql._model.errors import listing
-from fairsql._model.notes import Note, warning
-from fairsql._model.rule import Points
+from fairsql._model.arrays import Floats, labelled
+from fairsql._model.notes import Note
+from fairsql._model.rule import POINTS_PER_NAT, Points
 from fairsql._roles.survey import Roles
-from fairsql._scorecards import blind_pair, logistic, monotone
-from fairsql._scorecards.balanced import balance_notes, columns_to_balance
-from fairsql._scorecards.blind_search import search_blind_card
-from fairsql._scorecards.monotone import better_direction, bins_in_order
+from fairsql._scorecards import blind_changes, logistic, monotone
+from fairsql._scorecards.balanced import BalancedColumn, balance_notes, columns_to_balance
+from fairsql._scorecards.blind_order import CLEAR_LEAD, WIDE_LEAD, Pair, clear_pairs, reversal_warning
+from fairsql._scorecards.blind_search import BlindSearch, Objective
+from fairsql._scorecards.blind_trials import CLOSE_ENOUGH, Judge, Trial
+from fairsql._scorecards.loss import LogisticLoss
+from fairsql._scorecards.odds import platt_scaling
 from fairsql._scorecards.scorecard import FitPoints, Scorecard, ScorecardOptions, shared_scorecard
-from fairsql._scores.goal import Goal
+from fairsql._scores.curves import CutoffCurve
+from fairsql._scores.goal import WARNING_GAP, Goal
+from fairsql._scores.histogram import Histogram
 
-_LEAST_REVERSAL = 0.1  # that is worth a warning, in standard deviations of the score
-_FEWEST_ROWS = 10  # in a bin, for its points to be more than noise
+_ACCURACY_SHARE = 0.6  # following accuracy alone would fit the noise in the rows near the cutoff
+_FLATTEST = 0.01  # the least slope of the log-odds in a card's own nats
+# A card that keeps the order only at this much accuracy has flattened its real features and leans on the rest.
+_RUINOUS_COST = 0.05
 
 
 def fit_blind(
-    binned: BinnedRows,
-    roles: Roles,
-    fit_points: FitPoints,
-    options: ScorecardOptions,
-    goal: Goal,
+    binned: BinnedRows, roles: Roles, fit_points: FitPoints, options: ScorecardOptions, goal: Goal
 ) -> Scorecard:
     """Fit one card on all rows, and then move its points until one cutoff meets the goal for the balanced groups."""
     columns = columns_to_balance(roles.plan)
-    notes = balance_notes(roles.plan)
-    directions = monotone.directions(binned, options.monotone)
     start = shared_scorecard(binned, fit_points, options)
-    two_large_groups = binned.rows.groups == 2 and not roles.plan.pooled
-    if two_large_groups and not (directions or goal.min_ratio or goal.second_metric):
-        # Subtracting a multiple of the points that predict the group is enough to close one gap.
-        privileged = roles.privileged or 0
-        proxy = fit_points(binned.labelled_by_group(privileged), (), options)
-        balanced = blind_pair.balance_two_groups(binned, start.cards[0], proxy.cards[0], goal, privileged)
-        notes += [note for note in proxy.notes if note.warning]
+    objective = _accuracy_objective(binned, start.cards[0], goal, is_regression=fit_points is logistic.fit_points)
+    directions = monotone.directions(binned, options.monotone)
+    balanced = _balance(binned, columns, goal, objective, list(monotone.ordered_pairs(binned, directions)))
+    start_warnings = [note for note in start.notes if note.warning]
+    return replace(balanced, notes=(*balanced.notes, *balance_notes(roles.plan), *start_warnings))
+
+
+def _accuracy_objective(binned: BinnedRows, start: Points, goal: Goal, *, is_regression: bool) -> Objective:
+    """Return the objective of a learned card: to be accurate, and to keep the log loss near that of the start."""
+    slope, intercept = platt_scaling(_all_scores(binned, start), binned.rows.unit)
+    points_per_nat = POINTS_PER_NAT / max(slope, _FLATTEST)
+    key = ("curvature", start)  # it takes a heavy pass, which the searches for several goals can share
+    if key not in binned.scorecards:
+        log_odds = np.append(np.concatenate(start) / points_per_nat, intercept)
+        binned.scorecards[key] = _hessian(binned, log_odds) if is_regression else _independent_curvature(binned)
+    best_cutoff = (math.log(goal.cost) - intercept) * points_per_nat
+    return Objective(start, binned.scorecards[key], _ACCURACY_SHARE, points_per_nat, best_cutoff)
+
+
+def _hessian(binned: BinnedRows, log_odds: Floats) -> Floats:
+    loss = LogisticLoss(binned.as_one_group)
+    if not loss.has_full_hessian:
+        return _independent_curvature(binned)
+    (measured,) = loss.at(log_odds[None], [0], with_curvature=True)
+    assert measured.curvature is not None
+    return measured.curvature
+
+
+def _independent_curvature(binned: BinnedRows) -> Floats:
+    """Return the diagonal of the log loss's Hessian, if every row had the overall odds. It takes no pass."""
+    rows = [*(labelled(counts).sum(axis=(1, 2)) for counts in binned.counts), [labelled(binned.rows.totals).sum()]]
+    base_rate = float(binned.rows.base_rate)
+    return np.asarray(np.concatenate(rows) / binned.rows.unit * base_rate * (1 - base_rate))
+
+
+def _all_scores(binned: BinnedRows, card: Points) -> Histogram:
+    return Histogram.merged(binned.scores([card]).histograms())
+
+
+def _balance(
+    binned: BinnedRows,
+    columns: Sequence[BalancedColumn],
+    goal: Goal,
+    objective: Objective,
+    monotone_pairs: Sequence[Pair],
+    *,
+    is_given: bool = False,
+) -> Scorecard:
+    """Search for the card, and say what the search did to the starting one."""
+    start = objective.start
+    judge = Judge(columns, goal, binned.rows.totals.astype(float))
+    best, why_reversed = _Attempts(BlindSearch(binned, judge, objective, monotone_pairs)).best()
+    if best.card == start:
+        note = Note("blind", "Blind: one card and one cutoff. The starting points are unchanged.")
     else:
-        follow_labels = fit_points is logistic.fit_points
-        balanced = search_blind_card(binned, start.cards[0], columns, goal, directions, follow_labels=follow_labels)
-    notes += [note for note in start.notes if note.warning]
-    notes += _reversal_warning(binned, start.cards[0], balanced.cards[0])
-    return replace(balanced, balanced=columns, notes=(*balanced.notes, *notes))
-
-
-def _reversal_warning(binned: BinnedRows, before: Points, after: Points) -> list[Note]:
-    """Warn of the ordered features in which balancing has put a worse bin clearly further above a better one."""
-    group_and_label = (1, 2)
-    bin_rows = [counts.sum(axis=group_and_label) / binned.rows.unit for counts in binned.counts]
-    spread_before = _score_deviation(before, bin_rows)
-    spread_after = _score_deviation(after, bin_rows)
-    reversed_features = {}
-    for feature, bins in enumerate(binned.features):
-        if len(binned.rows.source.rising_bins(bins)) < 2:
-            continue
-        direction = better_direction(binned, feature)
-        worst_first = [i for i in bins_in_order(binned, feature, direction) if bin_rows[feature][i] >= _FEWEST_ROWS]
-        if not worst_first:
-            continue
-        old_reversals = _reversals(np.take(before[feature], worst_first) / spread_before)
-        new_reversals = _reversals(np.take(after[feature], worst_first) / spread_after)
-        if (new_reversals > old_reversals + _LEAST_REVERSAL).any():
-            reversed_features[bins.column.name] = direction
-    if not reversed_features:
-        return []
-    text = (
-        f"Balancing has turned the points of {listing(reversed_features, 500)} the wrong way round: a value with worse "
-        f"outcomes can now earn more points than one with better. To forbid that, pass monotone={reversed_features}."
+        note = Note("blind", "Blind: one card and one cutoff, with the points moved to balance the groups.")
+    notes = (
+        note,
+        *reversal_warning(binned, start, best.card, why_reversed),
+        *blind_changes.widened_feature_warnings(binned, start, best.card, is_given=is_given),
+        *blind_changes.group_bin_warnings(binned, columns, start, best.card, is_given=is_given),
     )
-    return [warning("turned", text)]
+    return Scorecard([best.card], blind=True, rate=best.rate, balanced=columns, start=start, notes=notes)
 
 
-def _reversals(points_worst_first: Floats) -> Floats:
-    """For each pair of bins, how many more points the worse one has; 0 if it has no more."""
-    differences = np.subtract.outer(points_worst_first, points_worst_first)
-    return np.asarray(np.triu(np.maximum(differences, 0)))
+def _meets(trial: Trial, goal: Goal) -> bool:
+    """Return whether the trial's decisions would draw neither an error nor a warning about their gap."""
+    return trial.shortfall <= (0 if goal.allows_a_gap else WARNING_GAP - CLOSE_ENOUGH)
 
 
-def _score_deviation(card: Points, bin_rows: list[Floats]) -> float:
-    """The standard deviation that the scores would have if the features were independent."""
-    variances = [
-        np.cov(points, aweights=rows, bias=True) for points, rows in zip(card, bin_rows, strict=True) if len(rows) > 1
-    ]
-    return float(np.sqrt(np.sum(variances))) or 1.0
+@dataclass(frozen=True)
+class _Attempts:
+    """Searches that keep less and less of the bins' order. All keep the pairs of `monotone=`."""
+
+    search: BlindSearch  # with those pairs alone
+
+    def best(self) -> tuple[Trial, str]:
+        """Return the card that keeps the most order, and the reason why it does not keep all."""
+        goal = self.search.judge.goal
+        in_order = self._keeping(CLEAR_LEAD)
+        if _meets(in_order, goal) and not self._is_ruinous(in_order, self._start_accuracy(in_order.rate)):
+            return in_order, ""
+
+        free = self.search.run()
+        why = "no card was found that keeps their order and meets the goal"
+        if not _meets(free, goal):
+            # A ratio that is missed is an error, which gives the best one reached. Otherwise the card will be used.
+            worth_reversing = 0 if goal.min_ratio else WARNING_GAP
+            is_no_better = free.shortfall >= in_order.shortfall - worth_reversing
+            return (in_order, "") if is_no_better else (free, why)
+        if _meets(in_order, goal):
+            if not self._is_ruinous(in_order, free.accuracy):
+                return in_order, ""
+            why = f"keeping their order would bring the accuracy down to {in_order.accuracy:.3f}"
+        mostly_in_order = self._keeping(WIDE_LEAD)
+        is_usable = _meets(mostly_in_order, goal) and not self._is_ruinous(mostly_in_order, free.accuracy)
+        return mostly_in_order if is_usable else free, why
+
+    def _keeping(self, lead: float) -> Trial:
+        search = self.search
+        pairs = [*search.pairs, *clear_pairs(search.binned, search.objective.start, lead)]
+        return replace(search, pairs=pairs, is_optional=True).run()
+
+    def _is_ruinous(self, trial: Trial, accuracy_otherwise: float) -> bool:
+        return bool(self.search.objective.accuracy_share) and trial.accuracy < accuracy_otherwise - _RUINOUS_COST
+
+    def _start_accuracy(self, rate: Fraction) -> float:
+        search = self.search
+        curve = CutoffCurve.of(_all_scores(search.binned, search.objective.start), cost=search.judge.goal.cost)
+        (correct,) = curve.at(np.array([float(rate)]), split_ties=True).correct
+        # Selecting nobody gets every unfavorable row right, and selecting all, every favorable one.
+        return float(correct / ((curve.correct[0] + curve.correct[-1]) or 1))

@@ -1,8 +1,13 @@
-"""One card for any number of groups, by sequential quadratic programming.
+"""Move one card's points until a single cutoff meets the goal for every balanced group.
 
-Each step minimises a quadratic model of the logistic loss, within the features' directions and with the groups'
-rates taken as linear in the points. A rate's slope in a bin's points is that bin's share of the group's rows near
-the cutoff, which is one more aggregate. The pull of the loss weakens with every step, so that the search settles.
+The method is sequential quadratic programming. Each step
+
+1. counts the scores, which gives every group's exact rate under the current card;
+2. counts each bin's rows near the cutoff, which says how fast the rates and the accuracy change with that bin's points.
+   This pass is skipped while the points are still close to where it was last made;
+3. takes the rates as linear in the points, and solves for the best move that meets the goal and keeps the bins' order.
+
+The parameters are the points of every bin, and last an intercept, which is the cutoff with its sign changed.
 """
 
 import math
@@ -13,218 +18,260 @@ from fractions import Fraction
 import numpy as np
 
 from fairsql._features.binned import BinnedRows
-from fairsql._model.arrays import Floats, labelled
-from fairsql._model.notes import Note, warning
-from fairsql._model.rule import POINTS_PER_NAT, Points
-from fairsql._scorecards import monotone
-from fairsql._scorecards.balanced import BalancedColumn
-from fairsql._scorecards.loss import LogisticLoss
-from fairsql._scorecards.odds import platt_scaling
-from fairsql._scorecards.scorecard import Scorecard, card_of
+from fairsql._model.arrays import NO, YES, Floats
+from fairsql._model.rule import Points
+from fairsql._scorecards.blind_order import Pair, in_order
+from fairsql._scorecards.blind_trials import Judge, Trial, selected_at
+from fairsql._scorecards.scorecard import as_points
 from fairsql._scorecards.solver import LinearConstraints, solve_hessian, solve_qp
-from fairsql._scores.curves import CutoffChoice, CutoffCurve
-from fairsql._scores.goal import WARNING_GAP, Goal
-from fairsql._scores.histogram import Histogram, Tally
+from fairsql._scores.curves import CutoffCurve
+from fairsql._scores.histogram import Histogram
 
-CLOSE_ENOUGH = 0.001  # a gap that counts as none, where the caller allows none
-MAX_STEPS = 24
-_REACH = 0.6  # of the triangular kernel, in standard deviations of the score
-_LONGEST_STEP = 0.5  # likewise
-_SHORTENING = 0.7  # of that, with each late step
-_SETTLED = 0.02  # likewise
+MAX_STEPS = 40
+_PATIENCE = 10  # after this many steps, any card that has met the goal ends the search
+_MOST_BLOCKED = 4  # steps in a row on which the order of the bins leaves no way to the goal
 _VERIFIED = 6  # the best trials whose split tie is counted, and not just estimated
+_NEARBY_RATES = [Fraction(thousandths, 1000) for thousandths in range(-30, 31)]  # tried too, where the rate is free
 
-_NEARBY = np.linspace(-0.03, 0.03, 61)  # the other overall rates that are looked at, where the rate is free
+# These are in standard deviations of the score.
+_REACH = 0.6  # how far from the cutoff a row counts as near it
+_LONGEST_MOVE = 0.5
+_STALE = 0.1  # after the points have moved this far, the rows near the cutoff are counted again
+_SETTLED = 0.01  # a move this short is not worth a pass
+_SHAKE = 1.0  # the range of the changes that free a search which is stuck
+
+_KEPT_LEAD = 0.02  # the share of its starting lead that a pair keeps; a flattened feature would tie many scores
+_PRIME = 1009
+_SHORTENING = 0.95  # of the longest move, with each step after `_PATIENCE`
+_DAMPING = 0.6  # of the move towards the optimum, with each new count of the rows near the cutoff
 
 
 @dataclass(frozen=True)
-class Trial:
-    card: Points
-    rate: Fraction
-    excess: float  # how far the worst column is from the goal; 0 when it is met
-    merit: float
+class Objective:
+    """What makes one card better than another, among those that meet the goal.
 
-    @property
-    def rank(self) -> tuple[float, float]:
-        return self.excess, -self.merit
+    A card is worse the further it is from `start`, in the squared distance that `curvature` defines. Unless
+    `accuracy_share` is 0, it is also better the more accurate it is.
+    """
 
-
-@dataclass(frozen=True)
-class CardEvaluator:
-    parts: Sequence[BalancedColumn]
-    goal: Goal
-
-    def choice(self, curve: CutoffCurve, rate: Fraction) -> CutoffChoice:
-        if self.goal.places and not self.goal.splits_ties:
-            return CutoffChoice(float(curve.cutoffs[curve.at_most(self.goal.places)]))
-        return curve.choose(rate, self.goal.splits_ties)
-
-    def trials(self, card: Points, histograms: list[Histogram], curve: CutoffCurve, rate: Fraction) -> list[Trial]:
-        rates = [rate] if self.goal.rate is not None else [rate + Fraction(round(1000 * d), 1000) for d in _NEARBY]
-        tallies = {own: tally_at(histograms, self.choice(curve, own)) for own in rates if 0 < own <= 1}
-        return [self.trial(card, own, tally) for own, tally in tallies.items()]
-
-    def trial(self, card: Points, rate: Fraction, tally: Tally) -> Trial:
-        goal, excesses = self.goal, [0.0]
-        allowed = goal.tolerance if goal.allows_a_gap else CLOSE_ENOUGH
-        for ends in (ends for p in self.parts for metric in goal.metrics if (ends := p.rate_range(tally, metric))):
-            excesses.append(0 if allowed is None else ends.gap - allowed)
-            excesses.append(0 if goal.min_ratio is None else goal.min_ratio - ends.ratio)
-        # Deciding alike for everybody closes any gap, and is of no use.
-        useless = goal.rate != 1 and not (tally.selected.any() and tally.refused.any())
-        return Trial(card, rate, max(excesses) + useless, tally.cost_weighted_accuracy(goal.cost))
-
-
-def tally_at(histograms: Sequence[Histogram], choice: CutoffChoice) -> Tally:
-    """A tie that is split is taken to fall on the groups in proportion."""
-    totals = np.array([own.weights.sum(axis=0) for own in histograms])
-    selected = np.array([own.at_least(choice.cutoff) for own in histograms])
-    if choice.keep is not None:
-        tied = selected - [own.at_least(choice.cutoff + 1) for own in histograms]
-        selected = selected - tied * (1 - float(choice.keep) / tied.sum())
-    return Tally(totals - selected, selected)
-
-
-def search_blind_card(
-    binned: BinnedRows,
-    start: Points,
-    parts: Sequence[BalancedColumn],
-    goal: Goal,
-    signs: monotone.Directions,
-    *,
-    follow_labels: bool,
-) -> Scorecard:
-    """With `follow_labels` each step measures the logistic loss again. Otherwise the points stay near the start."""
-    judge, pairs = CardEvaluator(parts, goal), list(monotone.ordered_pairs(binned, signs))
-    loss = _Loss(binned, start, follow_labels)
-    point, trials, settled, margin = loss.start, list[Trial](), False, 0.0
-    for step in range(MAX_STEPS):
-        card = monotone.make_monotone(card_of(point, binned), binned, signs)
-        histograms = binned.scores([card]).histograms()
-        everyone = Histogram.merged(histograms)
-        curve, spread = CutoffCurve.of(everyone), _spread(everyone)
-        rate = goal.rate or _rate_at(everyone, POINTS_PER_NAT * (math.log(goal.cost) - point[-1]))
-        found = judge.trials(card, histograms, curve, rate)
-        trials += found
-        # With many ties the rates move in jumps and the steps stay large, so a late card that meets the goal will do.
-        met_now, met_before = (min(trial.excess for trial in some) == 0 for some in (found, trials))
-        if (met_now and (settled or not step)) or (met_before and step >= MAX_STEPS // 2):
-            break
-
-        choice = judge.choice(curve, rate)
-        near = _near(binned, card, choice, max(round(_REACH * spread), 2))
-        # Once the steps are small, a goal that is still missed is missed by noise, so aim further inside.
-        margin += settled * _one_row(parts, binned) / 2
-        limits = LinearConstraints(point, pairs, *_rate_limits(near, tally_at(histograms, choice), parts, goal, margin))
-        move = solve_qp(loss.newton_step(point) / (1 + 0.3 * 1.5**step), loss.solve, limits)
-        length = loss.length(move) * POINTS_PER_NAT / spread
-        longest = _LONGEST_STEP * _SHORTENING ** max(step - MAX_STEPS // 3, 0)
-        point, settled = point + move / max(1.0, length / longest), length < _SETTLED
-
-    best = _best(trials, binned, judge)
-    note = Note("blind", f"Blind: one card and one cutoff, balanced in {step} steps.")
-    if not settled and best.excess > (0 if goal.allows_a_gap else WARNING_GAP - CLOSE_ENOUGH):
-        note = warning("blind", f"The blind search has not settled after {MAX_STEPS} steps. This is its best card.")
-    return Scorecard([best.card], blind=True, rate=best.rate, notes=(note,))
-
-
-class _Loss:
-    """The quadratic model. A point holds a coefficient in nats for each bin, and last the intercept."""
-
-    def __init__(self, binned: BinnedRows, card: Points, follow_labels: bool) -> None:
-        everyone, unit = binned.as_one_group, binned.rows.unit
-        slope, intercept = platt_scaling(Histogram.merged(binned.scores([card]).histograms()), unit)
-        self.start = np.append(max(slope, 0.01) * np.concatenate(card) / POINTS_PER_NAT, intercept)
-        sums = LogisticLoss(everyone)
-        # Without the full Hessian, a step on the gradient would overshoot.
-        self._sums = sums if follow_labels and sums.has_full_hessian else None
-        rows = [
-            *(labelled(counts).sum(axis=(1, 2)) for counts in binned.counts),
-            [labelled(everyone.rows.totals).sum()],
-        ]
-        self._curvature: Floats = (
-            np.concatenate(rows) / unit * float(everyone.rows.base_rate * (1 - everyone.rows.base_rate))
-        )
-        self._measured = 0
-
-    def newton_step(self, point: Floats) -> Floats:
-        """The step to the model's lowest point."""
-        if self._sums is None:
-            return np.asarray(self.start - point)
-        (found,) = self._sums.at(point[None], [0], with_curvature=self._measured in (0, 3))
-        self._curvature = self._curvature if found.curvature is None else found.curvature
-        self._measured += 1
-        return np.asarray(-self.solve((found.gradient + np.append(point[:-1], 0))[:, None])[:, 0])
+    start: Points
+    curvature: Floats  # by parameter: a Hessian, or only its diagonal
+    accuracy_share: float = 0.0  # from 0, for the least change, to 1, for accuracy alone
+    points_per_nat: float = 1.0  # how many points multiply the odds of the favorable label by e
+    cutoff: float = 0.0  # the starting card's best one; it matters only where the goal leaves the rate free
+    grain: int = 1  # every bin's points are a multiple of this
 
     def solve(self, columns: Floats) -> Floats:
-        return solve_hessian(columns, self._curvature)
+        return solve_hessian(columns, self.curvature)
+
+    @property
+    def start_parameters(self) -> Floats:
+        return np.append(np.concatenate(self.start), -self.cutoff)
+
+    @property
+    def total_curvature(self) -> float:
+        return float(self.curvature.flat[-1])
 
     def length(self, move: Floats) -> float:
-        """About how far a move takes a row's score, in nats."""
-        if self._curvature.ndim == 2:
-            return math.sqrt(max(move @ self._curvature @ move, 0) / self._curvature[-1, -1])
-        return math.sqrt(self._curvature[:-1] @ move[:-1] ** 2 / self._curvature[-1])
+        """Return about how many points a move changes a row's score by."""
+        if self.curvature.ndim == 2:
+            return math.sqrt(max(move @ self.curvature @ move, 0) / self.total_curvature)
+        shares = self.curvature[:-1] / self.total_curvature
+        return math.sqrt(shares @ move[:-1] ** 2 + (shares @ move[:-1] + move[-1]) ** 2)
+
+    def rank(self, trial: Trial) -> tuple[float, bool, float]:
+        """Return a key that sorts the best trial first."""
+        if self.accuracy_share:
+            return trial.shortfall, trial.misses_rate, -trial.accuracy
+        change = np.concatenate(trial.card) - np.concatenate(self.start)
+        return trial.shortfall, trial.misses_rate, float(self.curvature[:-1] @ change.astype(float) ** 2)
 
 
-def _spread(scores: Histogram) -> float:
-    rows = scores.weights.sum(axis=1)
-    return math.sqrt(np.average((scores.scores - np.average(scores.scores, weights=rows)) ** 2, weights=rows)) or 1.0
+@dataclass(frozen=True)
+class _Measurement:
+    """What one count of a card's scores shows."""
+
+    card: Points
+    cutoff: float
+    selected: Floats  # the weight at that cutoff, by group and label
+    deviation: float  # the standard deviation of the scores
+    trials: list[Trial]
+
+    @property
+    def meets_goal(self) -> bool:
+        return any(trial.shortfall == 0 for trial in self.trials)
 
 
-def _rate_at(scores: Histogram, cutoff: float) -> Fraction:
-    share = float(scores.at_least(cutoff).sum() / scores.weights.sum())
+@dataclass(frozen=True)
+class _LocalModel:
+    """How the rates and the objective behave around some parameters."""
+
+    made_at: Floats
+    slopes: Floats  # by parameter, group and label: the weight that one more point takes across the cutoff
+    optimum: Floats  # the best parameters if there were no goal
+
+
+@dataclass(frozen=True)
+class BlindSearch:
+    binned: BinnedRows
+    judge: Judge
+    objective: Objective
+    pairs: Sequence[Pair]  # in each, the second bin keeps at least the points of the first
+    is_optional: bool = False  # whether the caller can do without some of the pairs, if they block the goal
+
+    def run(self) -> Trial:
+        """Return the best card that meets the goal, or else the one that comes nearest to it."""
+        objective = self.objective
+        parameters = objective.start_parameters
+        trials: list[Trial] = []
+        model = None
+        models_made = 0
+        near_misses = 0
+        blocked_steps = 0
+        for step in range(MAX_STEPS):
+            measured = self._measure(parameters)
+            trials += measured.trials
+            shortfall = min(trial.shortfall for trial in trials)
+            if (step == 0 and shortfall == 0) or (step >= _PATIENCE and shortfall <= self._forgivable):
+                break
+
+            if model is None or objective.length(parameters - model.made_at) > _STALE * measured.deviation:
+                model = self._local_model(parameters, measured, models_made)
+                models_made += 1
+            elif not measured.meets_goal:
+                near_misses += 1
+            # So near the answer, the goal is missed because rates move in jumps. Aim further inside it each time.
+            margin = self._one_row / 2 * (2**near_misses - 1)
+            constraints = self._constraints(parameters, model, measured, margin)
+            to_optimum = model.optimum - parameters
+            if step >= _PATIENCE:
+                to_optimum += self._shake(step) * measured.deviation
+            move = solve_qp(to_optimum, objective.solve, constraints)
+
+            length = objective.length(move) / measured.deviation
+            blocked_steps = blocked_steps + 1 if _is_blocked(constraints, move) else 0
+            if measured.meets_goal and length < _SETTLED:
+                break
+            if self.is_optional and blocked_steps == _MOST_BLOCKED:
+                break
+            longest = _LONGEST_MOVE * _SHORTENING ** max(step - _PATIENCE, 0)
+            parameters = parameters + move / max(1.0, length / longest)
+        return self._best(trials)
+
+    def _measure(self, parameters: Floats) -> _Measurement:
+        card = self._card(parameters)
+        histograms = self.binned.scores([card]).histograms()
+        everyone = Histogram.merged(histograms)
+        curve = CutoffCurve.of(everyone)
+        if self.judge.goal.rate is None:
+            rate = _rate_at(everyone, -parameters[-1])
+            rates = [rate + change for change in sorted(_NEARBY_RATES, key=abs) if 0 < rate + change <= 1]
+        else:
+            rates = [self.judge.goal.rate]
+        cutoffs = [self.judge.cutoff(curve, rate) for rate in rates]
+        selected = selected_at(histograms, cutoffs)
+        trials = self.judge.trials(card, rates, selected)
+        return _Measurement(card, cutoffs[0].cutoff, selected[0], _deviation(everyone, card), trials)
+
+    def _card(self, parameters: Floats) -> Points:
+        grain = self.objective.grain
+        points = in_order(np.rint(parameters[:-1] / grain).astype(np.int64) * grain, self.pairs)
+        feature_ends = np.cumsum([bins.size for bins in self.binned.features])
+        return as_points(np.split(points, feature_ends[:-1]))
+
+    def _local_model(self, parameters: Floats, measured: _Measurement, models_made: int) -> _LocalModel:
+        objective = self.objective
+        reach = max(round(_REACH * measured.deviation), 2)
+        by_bin = self.binned.near_cutoff(measured.card, int(measured.cutoff), reach) / reach**2
+        everyone = by_bin[: self.binned.features[0].size].sum(axis=0)
+        slopes = np.concatenate([by_bin, everyone[None]])
+        if self.judge.goal.rate is not None:
+            # The cutoff follows the points to hold the overall rate, so as many rows leave as enter.
+            slopes = slopes - np.multiply.outer(slopes.sum(axis=(1, 2)), everyone) / (everyone.sum() or 1)
+
+        to_start = objective.start_parameters - parameters
+        move = (1 - objective.accuracy_share) * to_start
+        if objective.accuracy_share and (labelled_near := everyone[:, [NO, YES]].sum()):
+            # A Newton step for accuracy. At the best cutoff the odds are the cost, which gives its curvature.
+            cost = self.judge.goal.cost
+            gradient = (slopes[..., YES] - cost * slopes[..., NO]).sum(axis=1) / labelled_near
+            in_nats = objective.solve(gradient[:, None])[:, 0] * objective.total_curvature * (1 + cost) / cost
+            move += objective.accuracy_share * objective.points_per_nat * in_nats
+        # Each model is followed less far than the last, so that the search settles even where the counts are noisy.
+        return _LocalModel(parameters, slopes, parameters + move * _DAMPING ** max(models_made - 1, 0))
+
+    def _constraints(
+        self, parameters: Floats, model: _LocalModel, measured: _Measurement, margin: float
+    ) -> LinearConstraints:
+        """Return what a move must keep: the pairs' order, and of any two rates in a column, neither too far below."""
+        goal = self.judge.goal
+        limits = [] if goal.min_ratio is None else [(goal.min_ratio, 0.0)]  # each is a ratio and a gap
+        if goal.tolerance is not None or not limits:
+            limits.append((1.0, goal.tolerance or 0.0))
+        rows = [np.zeros((0, len(model.slopes)))]
+        least = [np.zeros(0)]
+        by_column = zip(self.judge.group_rates(measured.selected), self.judge.group_rates(model.slopes), strict=True)
+        for rates, slopes in by_column:
+            first, second = np.nonzero(~np.eye(len(rates), dtype=bool))
+            for ratio, gap in limits:
+                room = gap + (1 - ratio) * abs(rates.mean())
+                rows.append((slopes[:, first] - ratio * slopes[:, second]).T)
+                least.append(ratio * rates[second] - gap - rates[first] + min(margin, 0.75 * room))
+        kept_leads = _KEPT_LEAD * self.objective.start_parameters if self.is_optional else 0
+        return LinearConstraints(parameters - kept_leads, self.pairs, np.concatenate(rows), np.concatenate(least))
+
+    def _shake(self, step: int) -> Floats:
+        """Return a change to the parameters, in standard deviations of the score, that differs from step to step.
+
+        Where many scores are tied, a rate can jump across the whole goal and back. Another order of those ties may
+        land inside it. The change depends only on a bin's starting points, so every run gets the same one.
+        """
+        start = np.concatenate(self.objective.start)
+        scrambled = ((start % _PRIME + step) * (start // _PRIME % _PRIME + step) * step**2) % _PRIME / _PRIME - 0.5
+        return np.append(_SHAKE * scrambled / math.sqrt(len(self.binned.features)), 0)
+
+    @property
+    def _one_row(self) -> float:
+        """What one row adds to the rate of the smallest group, within reason."""
+        rows = self.judge.totals.sum(axis=1) / self.binned.rows.unit
+        smallest = min((rows @ column.membership).min() for column in self.judge.columns)
+        return float(np.clip(1 / max(smallest, 1), 0.0004, 0.01))
+
+    @property
+    def _forgivable(self) -> float:
+        """The shortfall that is not worth more steps. Whole rows may never give exactly equal rates."""
+        return 0.0 if self.judge.goal.allows_a_gap else self._one_row / 2
+
+    def _best(self, trials: list[Trial]) -> Trial:
+        ranked = sorted(trials, key=self.objective.rank)
+        key = self.judge.goal.tie_break
+        if key is None:
+            return ranked[0]
+        counted: list[Trial] = []
+        for trial in ranked[:_VERIFIED]:
+            scores = self.binned.scores([trial.card])
+            tally = scores.tally([scores.single_cutoff(trial.rate, key)] * self.binned.rows.groups, key)
+            counted += self.judge.trials(trial.card, [trial.rate], tally.selected[None].astype(float))
+            if counted[-1].shortfall == 0:
+                break
+        return min(counted, key=self.objective.rank)
+
+
+def _is_blocked(constraints: LinearConstraints, move: Floats) -> bool:
+    """Return whether even the best move is not expected to get the rates half way to the goal."""
+    rate_limits = slice(constraints.row_count)
+    now = constraints.shortfalls(0 * move)[rate_limits].max(initial=0)
+    return bool(constraints.shortfalls(move)[rate_limits].max(initial=0) > now / 2 > 0)
+
+
+def _deviation(everyone: Histogram, card: Points) -> float:
+    """Return the standard deviation of the scores that the card gave, or 1 if they are all equal."""
+    weights = everyone.weight_by_score * (everyone.scores >= sum(map(min, card)))
+    mean = np.average(everyone.scores, weights=weights)
+    return math.sqrt(np.average((everyone.scores - mean) ** 2, weights=weights)) or 1.0
+
+
+def _rate_at(everyone: Histogram, cutoff: float) -> Fraction:
+    """Return the share of the rows that reach the cutoff, in thousandths, and never quite none or all."""
+    share = float(everyone.at_least(cutoff).sum() / everyone.weights.sum())
     return Fraction(round(1000 * min(max(share, 0.005), 0.995)), 1000)
-
-
-def _one_row(parts: Sequence[BalancedColumn], binned: BinnedRows) -> float:
-    """What one row is of the smallest group's rate, within reason."""
-    rows = binned.rows.totals.sum(axis=1) / binned.rows.unit
-    return float(np.clip(1 / min((rows @ part.membership).min() for part in parts), 0.0004, 0.01))
-
-
-def _near(binned: BinnedRows, card: Points, choice: CutoffChoice, reach: int) -> Floats:
-    """By parameter, group and label: the weight that crosses the cutoff for each nat that the parameter rises."""
-    by_bin = binned.encoding.counts(binned.rows, binned.features, binned.scores([card]).near(int(choice.cutoff), reach))
-    everyone = by_bin[: binned.features[0].size].sum(axis=0, keepdims=True)
-    return np.concatenate([by_bin, everyone]) * (POINTS_PER_NAT / reach**2)
-
-
-def _rate_limits(
-    near: Floats, tally: Tally, parts: Sequence[BalancedColumn], goal: Goal, margin: float
-) -> tuple[Floats, Floats]:
-    """For every two groups of a column, the first one's level must not be too far under the second's."""
-    if goal.rate is not None:
-        # The cutoff follows the points, to hold the overall rate.
-        near = near - np.multiply.outer(near.sum(axis=(1, 2)), near[-1]) / (near[-1].sum() or 1)
-    bounds = [] if goal.min_ratio is None else [(goal.min_ratio, 0.0)]
-    if goal.tolerance is not None or not bounds:
-        bounds.append((1.0, goal.tolerance or 0.0))
-    rows, least = [], []
-    for part, metric in ((part, metric) for part in parts for metric in goal.metrics):
-        own = tally.merged(part.membership)
-        present = metric.of(own.totals) > 0
-        wholes = metric.of(own.totals)[present]
-        levels, slopes = (
-            metric.of(own.selected)[present] / wholes,
-            (metric.of(near) @ part.membership)[:, present] / wholes,
-        )
-        first, second = np.nonzero(~np.eye(len(levels), dtype=bool))
-        for ratio, tolerance in bounds:
-            inside = min(margin, (tolerance + (1 - ratio) * levels.mean()) / 2)
-            rows.append((slopes[:, first] - ratio * slopes[:, second]).T)
-            least.append(ratio * levels[second] - tolerance - levels[first] + inside)
-    return np.concatenate(rows), np.concatenate(least)
-
-
-def _best(trials: list[Trial], binned: BinnedRows, judge: CardEvaluator) -> Trial:
-    ranked, key = sorted(trials, key=lambda trial: trial.rank), judge.goal.tie_break
-    if key is None:
-        return ranked[0]
-    counted: list[Trial] = []
-    for trial in ranked[:_VERIFIED]:
-        scores = binned.scores([trial.card])
-        tally = scores.tally([scores.single_cutoff(trial.rate, key)] * binned.rows.groups, key)
-        counted.append(judge.trial(trial.card, trial.rate, tally))
-        if not counted[-1].excess:
-            break
-    return min(counted, key=lambda trial: trial.rank)

@@ -21,6 +21,8 @@ _TINY = 1e-9  # keeps a divisor from 0
 _SLACK = 1e-9  # a constraint that is missed by less counts as met
 _FLAT = 1e-24  # no step can change a constraint whose normal is this short
 _SOFTNESS = 1e-9  # lets constraints that repeat or contradict each other be met as nearly as they can
+_ROW_SOFTNESS = 1e-4  # far more, so that where a general constraint contradicts the order of a pair, it gives way
+_MOST_ADDED = 100  # broken constraints taken up at once; meeting the worst usually mends most others
 
 
 class Lbfgs:
@@ -148,6 +150,17 @@ class LinearConstraints:
     rows: Floats | None = None  # rows @ step >= least
     least: Floats | None = None
 
+    @property
+    def row_count(self) -> int:
+        return 0 if self.rows is None else len(self.rows)
+
+    def most_broken(self, step: Floats, without: Sequence[int]) -> list[int]:
+        """Return the constraints that the step misses by most, other than these."""
+        shortfalls = self.shortfalls(step)
+        shortfalls[list(without)] = 0
+        worst = np.argsort(-shortfalls, kind="stable")[:_MOST_ADDED]
+        return sorted(worst[shortfalls[worst] > _SLACK].tolist())
+
     def shortfalls(self, step: Floats) -> Floats:
         """Return how far the step falls short of each constraint; 0 or less where it is met."""
         lower, higher = np.array(self.pairs, dtype=np.int64).reshape(-1, 2).T
@@ -177,7 +190,7 @@ def solve_qp(free_step: Floats, solve: Callable[[Floats], Floats], constraints: 
     """
     step = free_step
     working: list[int] = []
-    while broken := sorted({*np.flatnonzero(constraints.shortfalls(step) > _SLACK).tolist()} - {*working}):
+    while broken := constraints.most_broken(step, without=working):
         from scipy.optimize import nnls  # imported late: it would add to every fit's start-up time
 
         working += broken
@@ -185,7 +198,8 @@ def solve_qp(free_step: Floats, solve: Callable[[Floats], Floats], constraints: 
         moves = solve(normals)
         gram = normals.T @ moves
         scale = np.sqrt(np.where(np.diag(gram) > _FLAT, np.diag(gram), 1))
-        eigenvalues, eigenvectors = np.linalg.eigh((gram + gram.T) / 2 / np.outer(scale, scale))
+        softness = np.diag(np.where(np.array(working) < constraints.row_count, _ROW_SOFTNESS, 0))
+        eigenvalues, eigenvectors = np.linalg.eigh((gram + gram.T) / 2 / np.outer(scale, scale) + softness)
         roots = np.sqrt(np.maximum(eigenvalues, 0) + _SOFTNESS)
         targets = eigenvectors.T @ (constraints.shortfalls(free_step)[working] / scale) / roots
         multipliers, _ = nnls(roots[:, None] * eigenvectors.T, targets, maxiter=50 * len(working))

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 import fairsql
-from fairsql._scorecards import blind_search as blind_many
+from fairsql._scorecards import blind_search
 from tests.support.expect import may_warn, refused, warns
 from tests.support.fitting import FINE_BINS, accuracy, applicants, people, points_of, put, rates, scored
 
 
-@may_warn("Balancing has turned")
+@may_warn("Balancing has")
 @pytest.mark.slow_except("affnb")
 @pytest.mark.parametrize("method", ["affnb", "afflr"])
 def test_a_blind_model_closes_the_gap_without_reading_the_group(con, method):
@@ -37,14 +37,14 @@ def test_a_blind_model_says_when_it_cannot_close_the_gap(con, t):
         fairsql.fit(con, "t", blind=True)
 
 
-@may_warn("Balancing has turned", "Ties in the score")
+@may_warn("Balancing has", "Ties in the score")
 def test_a_tolerance_of_zero_that_is_missed_is_said(con):
     put(con, applicants(997))
     with warns("leaves a gap of 0.00[0-9]*[1-9]"):
         fairsql.fit(con, "t", blind=True, tolerance=0)
 
 
-@may_warn("Balancing has turned")
+@may_warn("Balancing has")
 @pytest.mark.slow_except("0.9-affnb", "best-afflr")
 @pytest.mark.parametrize("method", ["affnb", "afflr"])
 @pytest.mark.parametrize("rate", [0.3, "best"], ids=["0.9", "best"])
@@ -62,7 +62,7 @@ def test_each_column_is_balanced_by_itself(con, method, rate):
     assert "race" not in model.sql("t")
 
 
-@may_warn("Balancing has turned")
+@may_warn("Balancing has")
 @pytest.mark.slow_except("0.3-affnb", "best-afflr")
 @pytest.mark.parametrize("method", ["affnb", "afflr"])
 @pytest.mark.parametrize("rate", [0.3, "best"])
@@ -75,7 +75,7 @@ def test_a_blind_search_does_not_overshoot_its_ratio(con, method, rate):
     assert 0.7 <= min(min(by_group) / max(by_group) for by_group in group_rates) < 0.73
 
 
-@may_warn("Balancing has turned")
+@may_warn("Balancing has")
 def test_small_and_missing_groups_are_reported_but_not_balanced(con):
     columns = applicants()
     columns["race"] = np.where(columns["id"] < 40, "r4", np.where(columns["id"] < 200, None, columns["race"]))
@@ -87,6 +87,7 @@ def test_small_and_missing_groups_are_reported_but_not_balanced(con):
     assert np.ptp([found[race] for race in ("r1", "r2", "r3")]) < 0.005
 
 
+@may_warn("Balancing has")
 def test_rewarding_arrears_is_named_and_monotone_forbids_it(con):
     rng = np.random.default_rng(0)
     b, skill = rng.random(4000) < 0.5, rng.normal(size=4000)
@@ -94,24 +95,24 @@ def test_rewarding_arrears_is_named_and_monotone_forbids_it(con):
     good = rng.logistic(size=4000) < 1.5 * income - 0.2 * arrears
     region = np.char.add("z", rng.binomial(4, 0.25 + 0.5 * b).astype(str))
     put(con, {"sex": b, "arrears": arrears, "income": income, "region": region, "y": np.where(good, "good", "bad")})
-    with warns("turned the points of 'arrears'.*monotone={'arrears': 'down'"):
+    with warns("wrong way round, because no card was found.*monotone=.*arrears '5' above '0'"):
         free = fairsql.fit(con, "t", blind=True)
-    assert points_of(free, "arrears")["5"] > points_of(free, "arrears")["2"]
+    assert points_of(free, "arrears")["5"] > points_of(free, "arrears")["0"]
     held = fairsql.fit(con, "t", blind=True, monotone={"arrears": "down", "income": "up"})
-    assert points_of(held, "arrears")["5"] <= points_of(held, "arrears")["2"]
+    assert points_of(held, "arrears")["5"] <= points_of(held, "arrears")["0"]
     assert np.ptp(rates(scored(con, held), b)) < 0.01
 
 
-@may_warn("Balancing has turned")
+@may_warn("Balancing has")
 def test_a_search_that_is_cut_short_says_so(con, monkeypatch):
-    monkeypatch.setattr(blind_many, "MAX_STEPS", 2)
+    monkeypatch.setattr(blind_search, "MAX_STEPS", 1)
     put(con, applicants(1000))
     with pytest.warns(fairsql.FairSQLWarning) as caught:
         fairsql.fit(con, "t", sensitive=["sex", "race"], blind=True)
-    assert any("has not settled" in str(warning.message) for warning in caught)
+    assert any("leaves a gap of" in str(warning.message) for warning in caught)
 
 
-@may_warn("Balancing has turned")
+@may_warn("Balancing has")
 def test_a_blind_scorecard_is_one_card(con):
     put(con, applicants(1000))
     card = fairsql.fit(con, "t", blind=True).scorecard.to_pydict()
@@ -120,7 +121,7 @@ def test_a_blind_scorecard_is_one_card(con):
     assert sum(card["rows"]) == 1000 * 4
 
 
-@may_warn("Balancing has turned", "Ties in the score")
+@may_warn("Balancing has", "Ties in the score")
 def test_a_comparison_of_blind_models_leaves_out_those_that_read_the_group(con):
     put(con, applicants(600))
     assert list(fairsql.compare(con, "t", blind=True, folds=2, tolerance=0.05)) == ["affnb", "nbns"]
