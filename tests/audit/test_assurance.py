@@ -124,7 +124,7 @@ def test_a_useless_tie_key_fails(con, fit, key):
     assert "The tie_break key 'id'" in model.check(con, "batch").problems[0]
 
 
-@may_warn("Balancing has turned", "gap", "Ties in the score", "No rows in 'men' for a fresh cutoff")
+@may_warn("Balancing has", "gap", "Ties in the score", "No rows in 'men' for a fresh cutoff")
 @pytest.mark.parametrize("name", ["blind", "affnb"])
 @pytest.mark.parametrize("trained", [True, False])
 def test_a_recalibration_does_not_excuse_a_gap(con, fit, name, trained):
@@ -138,7 +138,7 @@ def test_a_recalibration_does_not_excuse_a_gap(con, fit, name, trained):
         assert any("gap between F and M" in problem for problem in again.check(con, "batch").problems)
 
 
-@may_warn("Balancing has turned", "Ties in the score", "NULL or NaN score")
+@may_warn("Balancing has", "Ties in the score", "NULL or NaN score")
 def test_a_check_says_whom_its_gap_leaves_out(con, fit):
     store(con, "batch", people(900, 1, groups=("F", "M", "X")))
     assert "rows of groups never seen: 'X'" in text(fit(**FITS["blind"]).check(con, "batch"))

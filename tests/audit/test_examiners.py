@@ -140,7 +140,7 @@ def test_a_score_that_runs_the_other_way(con):
         fairsql.audit(con, "v", score="p_default", sensitive="g")
 
 
-@may_warn("Balancing has turned", "NULL or NaN score", "Ties in the score")
+@may_warn("Balancing has", "NULL or NaN score", "Ties in the score")
 @pytest.mark.slow_except("weighted")
 @pytest.mark.parametrize("name", ["weighted", "calibrate_labelled", "blind"])
 def test_a_models_ranking_and_bands(con, fit, name):

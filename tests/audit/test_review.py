@@ -10,7 +10,7 @@ from fairsql._tables.source import Source, open_source
 from tests.support.audit_tables import FITS, people, store
 from tests.support.expect import may_warn
 
-pytestmark = may_warn("NULL or NaN score", "Ties in the score", "The impact ratio is", "Balancing has turned")
+pytestmark = may_warn("NULL or NaN score", "Ties in the score", "The impact ratio is", "Balancing has")
 
 
 def assert_agrees(con, model, frame):

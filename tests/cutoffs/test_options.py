@@ -69,7 +69,7 @@ def miss_of(selected, rows, rate):
     return selected * 0 if rate is None else np.round(np.maximum(abs(selected / rows - rate), RATE_SLACK), 9)
 
 
-@may_warn("Balancing has turned")
+@may_warn("Balancing has")
 @pytest.mark.slow
 @pytest.mark.parametrize(("options", "on_adult", "on_dutch", "gap"), FLOORS, ids=str)
 @pytest.mark.parametrize("table", ["adult", "dutch"])
@@ -202,7 +202,7 @@ def shared():
         yield con, put(con, columns | {"p": columns["p"] + np.unique(columns["x0"], return_inverse=True)[1] / 37})
 
 
-@may_warn("Ties in the score", "Balancing has turned", "The impact ratio is")
+@may_warn("Ties in the score", "Balancing has", "The impact ratio is")
 @pytest.mark.slow_except(
     "affnb",
     "affnb-blind",

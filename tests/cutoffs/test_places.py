@@ -43,7 +43,7 @@ def test_without_a_key_ties_leave_places_empty_and_never_overfill(con):
         assert not under_its_share or (own == own[own < 0].max()).sum() > spare
 
 
-@may_warn("cutoff of their own", "Balancing has turned")
+@may_warn("cutoff of their own", "Balancing has")
 @pytest.mark.parametrize("options", [{"blind": True}, {"constraint": "none"}, {"min_group_size": 750}], ids=str)
 def test_one_cutoff_and_pooled_groups_fill_the_places_too(con, options):
     put(con, keyed(2))

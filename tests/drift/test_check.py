@@ -18,7 +18,7 @@ def check_of(model, con, frame, **thresholds):
     return model.check(con, store(con, "batch", frame), **thresholds)
 
 
-@may_warn("NULL or NaN score", "Ties in the score", "cv2nb leaves a gap", "The impact ratio is", "Balancing has turned")
+@may_warn("NULL or NaN score", "Ties in the score", "cv2nb leaves a gap", "The impact ratio is", "Balancing has")
 @pytest.mark.slow_except("affnb", "ties", "weighted", "calibrate")
 @pytest.mark.parametrize("name", FITS)
 def test_every_model_passes_on_its_own_rows_at_any_threshold(con, fit, name):
@@ -159,7 +159,7 @@ def test_a_batch_with_no_decisions_never_passes(con, fit):
         check_of(model, con, people(9).drop(columns="hours"))
 
 
-@may_warn("Ties in the score", "blind model was built", "Balancing has turned")
+@may_warn("Ties in the score", "blind model was built", "Balancing has")
 @pytest.mark.slow_except("blind")
 @pytest.mark.parametrize("name", ["blind", "nbns"])
 def test_blind_models_need_no_sensitive_column(con, fit, name):

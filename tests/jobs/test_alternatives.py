@@ -14,7 +14,7 @@ from fairsql._scorecards.balanced import BalancedColumn
 from tests.support.expect import may_warn, refused, text
 from tests.support.fitting import applicants, put
 
-pytestmark = may_warn("Balancing has turned", "Ties in the score")
+pytestmark = may_warn("Balancing has", "Ties in the score")
 OPTIONS = {"sensitive": "sex", "exclude": "id", "monotone": {"arrears": "down"}}
 FOLDS = {"folds": 2, "fold_by": "id"}
 

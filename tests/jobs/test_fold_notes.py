@@ -50,7 +50,7 @@ def test_every_fold_gets_its_warning_heard(con):
     assert [sum(f"'g{group}'" in message for message in pooled) for group in range(3)] == [1, 1, 1]
 
 
-@may_warn("Ties in the score", "Balancing has turned", "leaves a gap")
+@may_warn("Ties in the score", "Balancing has", "leaves a gap")
 @pytest.mark.slow_except("cross_validate")
 @pytest.mark.parametrize("call", ["cross_validate", "compare", "alternatives"])
 def test_held_out_results_say_that_weights_count_as_copies(con, call):

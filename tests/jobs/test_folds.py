@@ -24,7 +24,7 @@ def keyed_by_fold(con, columns):
     pytest.fail("no two keys fell into different folds")
 
 
-@may_warn("Ties in the score", "cv2nb leaves a gap", "Balancing has turned")
+@may_warn("Ties in the score", "cv2nb leaves a gap", "Balancing has")
 @pytest.mark.slow_except("{'method': 'affnb'}")
 @pytest.mark.parametrize(
     "options",
@@ -118,7 +118,7 @@ def test_compare_gives_each_method_the_options_that_it_uses(con, t):
         fairsql.compare(con, "t", methods=["nb", "roc"], rate=0.2)
 
 
-@may_warn("blind=True leaves a gap", "Balancing has turned")
+@may_warn("blind=True leaves a gap", "Balancing has")
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "options",

@@ -136,7 +136,7 @@ def test_warnings_about_the_scorecard_outlast_a_recalibration(con, t):
         assert "suggests leakage" in text(model.recalibrate(con, "t", rate=0.5))
 
 
-@may_warn("Balancing has turned", "This blind model", "Ties in the score")
+@may_warn("Balancing has", "This blind model", "Ties in the score")
 def test_a_recalibrated_blind_model_says_what_holds_now(con, tmp_path):
     columns = put(con, applicants())
     model = fairsql.fit(con, "t", blind=True, rate=0.6, min_impact_ratio=0.9, tolerance=0.08)
@@ -156,7 +156,7 @@ def test_a_recalibrated_blind_model_says_what_holds_now(con, tmp_path):
     assert "an impact ratio that was not measured on these rows" in text(fewer.recalibrate(con, "no_groups"))
 
 
-@may_warn("Balancing has turned", "Ties in the score")
+@may_warn("Balancing has", "Ties in the score")
 def test_a_balanced_group_is_still_judged_after_it_has_shrunk(con):
     put(con, applicants())
     model = fairsql.fit(con, "t", sensitive="race", blind=True, rate=0.4, min_impact_ratio=0.9)

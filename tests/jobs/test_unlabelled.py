@@ -23,7 +23,7 @@ def fit(con, table="t", **options):
     return fairsql.fit(con, table, target="y", sensitive="sex", exclude="p", **options)
 
 
-@may_warn("Balancing has turned")
+@may_warn("Balancing has")
 @pytest.mark.slow_except("{}", "{'blind': True}")
 @pytest.mark.parametrize("options", [{}, {"method": "afflr"}, {"blind": True}], ids=str)
 def test_rates_are_equal_over_all_rows(con, columns, options):

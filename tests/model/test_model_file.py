@@ -55,7 +55,7 @@ def test_a_version_1_file_keeps_its_id_and_decisions(people, name):
     "Too few rows for a cutoff",
     "blind model was built",
     "cv2nb leaves a gap",
-    "Balancing has turned",
+    "Balancing has",
     "blind model leaves a gap",
     "The impact ratio is",
     "never seen",

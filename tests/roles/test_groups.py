@@ -88,7 +88,7 @@ def test_100_groups_work_and_101_are_refused(con):
         fairsql.fit(con, "t")
 
 
-@may_warn("Balancing has turned")
+@may_warn("Balancing has")
 @pytest.mark.slow_except("{'method': 'affnb'}")
 @pytest.mark.parametrize(
     "options",

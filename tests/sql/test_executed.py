@@ -44,7 +44,7 @@ def test_all_of_adult(engine):
     assert {row["sex"] for row in rows if row["fair_margin"] == 0 and row["fair_decision"]} == {"Female", "Male"}
 
 
-@may_warn("Ties in the score", "Too few rows for a cutoff", "Balancing has turned")
+@may_warn("Ties in the score", "Too few rows for a cutoff", "Balancing has")
 @pytest.mark.slow_except("duck-affnb", "sqlite-affnb")
 @pytest.mark.parametrize("name", ADULT_OPTIONS)
 def test_every_method(engine, name):

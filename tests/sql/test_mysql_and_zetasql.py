@@ -34,7 +34,7 @@ def agreed(engine, model, table, keep=("id",), **output):
     return found
 
 
-@may_warn("Ties in the score", "Too few rows for a cutoff", "Balancing has turned")
+@may_warn("Ties in the score", "Too few rows for a cutoff", "Balancing has")
 @pytest.mark.parametrize("name", ["affnb", "blind", "ten groups"])
 def test_adult(scorer, name):
     model, table = adult_case(name)

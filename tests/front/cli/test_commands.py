@@ -52,7 +52,7 @@ def test_every_option_has_its_flag(run, command, function):
     assert {flag_of(option) for option in options} - {"--progress"} <= set(run(f"{command} --help").out.split())
 
 
-@may_warn("Ties in the score", "Balancing has turned", "Too few rows for a cutoff")
+@may_warn("Ties in the score", "Balancing has", "Too few rows for a cutoff")
 @pytest.mark.slow_except("--method afflr --rate best-options0")
 @pytest.mark.parametrize(
     ("flags", "options"),

@@ -25,7 +25,7 @@ def report(con, tmp_path):
     return page
 
 
-@may_warn("NULL or NaN score", "Ties in the score", "cv2nb leaves a gap", "The impact ratio is", "Balancing has turned")
+@may_warn("NULL or NaN score", "Ties in the score", "cv2nb leaves a gap", "The impact ratio is", "Balancing has")
 @pytest.mark.slow_except("affnb")
 @pytest.mark.parametrize("name", FITS)
 def test_every_kind_of_model(fit, report, name):
@@ -64,7 +64,7 @@ def test_fitted_rows_are_told_by_their_counts(con, fit, report):
     assert ON_FITTED in report(model.recalibrate(con, store(con, "new", people(400, 1))), people(400, 1))
 
 
-@may_warn("NULL or NaN score", "Ties in the score", "Balancing has turned")
+@may_warn("NULL or NaN score", "Ties in the score", "Balancing has")
 @pytest.mark.slow_except("blind-<lambda>-The table lacks sex")
 @pytest.mark.parametrize(
     ("name", "change", "words"),
