@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from fairsql._audit.funnel import Funnel
-from fairsql._counting.crosstab import MAX_COMBINATIONS
+from fairsql._counting.crosstab import MAX_COMBINATIONS, crosstab_query
 from fairsql._model.bins import Categories
-from fairsql._model.columns import Column, Value
+from fairsql._model.columns import Column, Value, key_of
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
@@ -25,7 +25,10 @@ def person_key(values: Values, column: Column) -> Expr:
     if column.kind == "number":
         return s.case([(values.dialect.is_missing(values.value(column)), None)], values.raw(column))
     if column.kind in ("text", "null", "other"):
-        return s.call("nullif", values.dialect.trim(values.dialect.as_text(values.raw(column))), s.string(""))
+        text = values.dialect.as_text(values.raw(column))
+        # Trimming is slow, and blanks sort before "!".
+        is_trimmed = s.all_of(s.ge(text, s.string("!")), s.ge(s.call("reverse", text), s.string("!")))
+        return s.case([(is_trimmed, text)], s.call("nullif", values.dialect.trim(text), s.string("")))
     return values.raw(column)
 
 
@@ -39,6 +42,7 @@ class PeopleQueries:
         self, source: Source, person: Column, sensitive: Sequence[Column], values: Sequence[list[Value]], funnel: Funnel
     ) -> None:
         self._source = source
+        self._keys: dict[Column, Expr] = {}
         self._groups = [f"group_{position}" for position in range(len(sensitive))]
         self._read = {"person": person_key(source.values, person), "furthest": funnel.furthest(source.values)}
         for name, column, known in zip(self._groups, sensitive, values, strict=True):
@@ -90,15 +94,26 @@ class PeopleQueries:
         grouped = _columns(list(outputs))
         return s.select({"people": s.count_rows()}, pairs, carry=grouped, group=grouped, limit=MAX_PAIRS + 1)
 
+    def _key(self, column: Column) -> Expr:
+        """Return one value for all spellings of a slice or stratum, or a person would count once for each."""
+        if column not in self._keys:
+            values = self._source.values
+            value = values.value(column)
+            if column.kind != "text":
+                value = s.case([(values.dialect.is_missing(value), None)], value)
+            elif self._has_several_spellings(column):  # folding text would take most of a query's time
+                value = values.key(value)
+            self._keys[column] = value
+        return self._keys[column]
+
+    def _has_several_spellings(self, column: Column) -> bool:
+        query = crosstab_query(self._source.values, self._source.relation, [column], None, MAX_COMBINATIONS)
+        spellings = self._source.fetch(query)["key_0"].to_pylist()
+        return len(set(map(key_of, spellings))) < len(spellings)
+
     def _rows(self, keys: Sequence[Column]) -> Select:
-        values = self._source.values
-        read = dict(self._read)
-        for name, key in zip(_key_names(keys), keys, strict=True):
-            # Every spelling of a value must give one key, or a person would count once for each.
-            value = values.value(key)
-            is_text = key.kind == "text"
-            read[name] = values.key(value) if is_text else s.case([(values.dialect.is_missing(value), None)], value)
-        return s.select(read, self._source.relation)
+        read = dict(zip(_key_names(keys), map(self._key, keys), strict=True))
+        return s.select(self._read | read, self._source.relation)
 
     def _furthest(self, keys: Sequence[Column], aggregates: dict[str, Expr]) -> Select:
         """Return a row for each person and combination of the keys, with the furthest step reached there."""

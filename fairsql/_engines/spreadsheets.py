@@ -185,6 +185,8 @@ class _SheetWriter:
         self._has_upright_header = sheet.fits_page and sum(self._widths) > _PAGE_WIDTH
         if self._has_upright_header:
             self._header_style.set_rotation(90)
+            self._header_style.set_align("center")
+            self._wrapped_style.set_align("center")
         self._widest = _WIDEST_UPRIGHT if self._has_upright_header else _WIDEST
 
     def write(self) -> None:
@@ -226,7 +228,8 @@ class _SheetWriter:
             self._widths[column] = max(self._widths[column], len(str(value)))
         elif value is not None:
             text = f"{value:f}" if isinstance(value, Decimal) else str(value)
-            self._write_text(row, column, text, self._wrapped_style if len(text) > self._widest else None)
+            is_wrapped = self._has_upright_header or len(text) > self._widest
+            self._write_text(row, column, text, self._wrapped_style if is_wrapped else None)
 
     def _write_text(self, row: int, column: int, text: str, style: Any) -> None:
         if len(text) > _LONGEST_CELL:

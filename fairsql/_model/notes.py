@@ -1,8 +1,12 @@
 """The notes and warnings that come with a result."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 
 from fairsql._model.columns import Record
+
+# Notes are written and stored in Python's terms. The command line sets this to a function that puts them in flags.
+REWORDING: ContextVar[Callable[[str], str]] = ContextVar("REWORDING", default=str)
 
 
 class Note(Record, frozen=True):
@@ -17,6 +21,11 @@ def warning(kind: str, text: str) -> Note:
     return Note(kind, text, warning=True)
 
 
+def worded(text: str) -> str:
+    """Return fairsql's own text in the caller's terms, to be shown."""
+    return REWORDING.get()(text)
+
+
 def texts(notes: Iterable[Note], *, warnings: bool) -> list[str]:
-    """Return the text of either the warnings or the other notes."""
-    return [note.text for note in notes if note.warning == warnings]
+    """Return the text of either the warnings or the other notes, in the caller's terms."""
+    return [worded(note.text) for note in notes if note.warning == warnings]

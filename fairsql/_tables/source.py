@@ -22,7 +22,7 @@ from fairsql._sql.syntax import Expr
 from fairsql._sql.tables import Table, is_file
 from fairsql._sql.values import Values
 from fairsql._tables import frames
-from fairsql._tables.conditions import condition_problem
+from fairsql._tables.conditions import condition_problem, is_about_types
 from fairsql._tables.csv.options import Expected, FileOptions
 from fairsql._tables.files import describe_files
 from fairsql._tables.importing import remembered_habits
@@ -172,6 +172,13 @@ def _filter(source: Source, condition: str) -> Source:
         source.reader.describe_query(name, relation)
     except FairSQLError as error:
         raise FairSQLError(condition_problem(condition, source, str(error))) from error
+    try:
+        _has_rows(replace(source, relation=relation))
+    except FairSQLError as error:
+        # Some faults show only on rows, such as text compared with a date. Any other is the table's own.
+        if is_about_types(str(error)):
+            raise FairSQLError(condition_problem(condition, source, str(error))) from error
+        raise
     full_name = f"{source.full_name or source.name} where {query_text(condition)}"
     origin = "query" if source.origin == "name" else source.origin
     from_files = source.from_files and filtered(source.from_files, condition)

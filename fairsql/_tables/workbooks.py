@@ -154,8 +154,8 @@ def _choose_sheet(path: str, book: Any, worksheets: list[str], wanted: str | Non
         worksheets = [name for name in worksheets if book.get_sheet_by_name(name).height]
     if len(worksheets) > 1:
         raise FairSQLError(
-            f"{path!r} has the sheets {listing(worksheets, 30)}. Pass one to import_file, "
-            f"as in sheet={worksheets[0]!r}."
+            f"{path!r} has the sheets {listing(worksheets, 30)}. Name one, as in "
+            f"fairsql.import_file(con, {path!r}, 'new_table', sheet={worksheets[0]!r})"
         )
     return book.get_sheet_by_name(worksheets[0]) if worksheets else None
 

@@ -53,7 +53,7 @@ def test_the_workbook_opens_on_its_findings_and_prints_on_one_width(funnel, tmp_
     for sheet in book:
         assert sheet.sheet_properties.pageSetUpPr.fitToPage
         assert sheet.page_setup.fitToHeight == 0
-    title, made, *rest = (line[0] for line in lines(book["Findings"]) if line)
+    title, made, *rest = (line[-1] for line in lines(book["Findings"]) if line)
     assert title.startswith("Audit of stage in ")
     assert abs(date.fromisoformat(made.removeprefix("Made on ")) - date.today()).days <= 1
     assert set(funnel.notes) <= set(rest)
@@ -122,7 +122,7 @@ def test_a_query_is_given_in_full_unless_it_may_hold_a_password(con, tmp_path):
     con.execute("CREATE TABLE t AS SELECT i % 2 AS sex, i % 3 = 0 AS hired, 'x' AS site FROM range(60) AS r(i)")
     sql = f"SELECT * FROM t\nWHERE site NOT IN ({', '.join(repr(f'site_{i}') for i in range(400))})"
     audit = fairsql.audit(con, fairsql.Query(sql), decision="hired", sensitive="sex")
-    assert text(sql) in text(" ".join(line[0] for line in lines(saved(audit, tmp_path)["Findings"]) if line))
+    assert text(sql) in text(" ".join(line[-1] for line in lines(saved(audit, tmp_path)["Findings"]) if line))
     assert "'site_399'" in reported(audit, tmp_path)
     secret = fairsql.audit(
         con, fairsql.Query("FROM t WHERE site <> 'password=hunter2'"), decision="hired", sensitive="sex"

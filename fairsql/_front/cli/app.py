@@ -17,6 +17,7 @@ from fairsql._front.cli.databases import refuse_stray_logins
 from fairsql._front.cli.flags import Command, in_flags
 from fairsql._front.cli.terminal import print_err, print_out
 from fairsql._model.errors import FairSQLError, FairSQLWarning, GateError
+from fairsql._model.notes import REWORDING
 
 FAILED_GATE = 1
 BAD_INPUT = 2
@@ -80,6 +81,7 @@ def _epilog(command: str) -> str:
 @contextmanager
 def _exit_codes() -> Iterator[None]:
     """Print warnings and errors in the shell's terms. Only a failed gate exits with 1; a crash must not."""
+    previous_wording = REWORDING.set(in_flags)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", FairSQLWarning)
@@ -100,6 +102,8 @@ def _exit_codes() -> Iterator[None]:
             print_err(f"Unexpected error: {type(error).__name__}: {error}")
         logging.getLogger("fairsql").debug("Raised here:", exc_info=not expected)
         sys.exit(BAD_INPUT)
+    finally:
+        REWORDING.reset(previous_wording)
 
 
 def main(arguments: list[str] | None = None) -> None:

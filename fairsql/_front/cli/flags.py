@@ -152,10 +152,18 @@ _LIST = rf"[\[(](?:(?:{_SCALAR})(?:, ?|(?=[\])])))+[\])]"
 _SCALAR_OR_LISTS = rf"{_SCALAR}|{_LIST}|\[(?:{_LIST},? ?)+\]"
 _VALUE = rf"{_SCALAR_OR_LISTS}|\{{(?:(?:{_QUOTED}): (?:{_SCALAR_OR_LISTS}),? ?)+\}}"
 _KEYWORD = rf"\b(?P<option>\w+)=(?P<value>{_VALUE})?(?P<comma>,(?= \w+=))?"
-_CALL = rf"fairsql\.\w+\(con, (?:{_QUOTED}), (?P<keywords>.*)\)$"
-_COMMANDS = {"import_file": "`fairsql import`", "write_scores": "`fairsql score`"}
+_CALL = rf"fairsql\.\w+\(con, (?:(?:{_QUOTED}), )+(?P<keywords>.*)\)$"
+_COMMANDS = {
+    "import_file": "`fairsql import`",
+    "write_scores": "`fairsql score`",
+    "Model.audit": "`fairsql audit`",
+    "Model.scorecard": "`fairsql show --scorecard`",
+    "Check.problems": "the output of --json",
+    "Check.features": "the output of --json",
+}
+_FUNCTIONS = "|".join(map(re.escape, _COMMANDS))
 # A quoted name or value is the user's own text. It is matched first, so that nothing inside it is reworded.
-_PYTHON = re.compile(rf"(?<![\w=])(?:{_QUOTED})|{_CALL}|{_KEYWORD}|\b(?P<function>{'|'.join(_COMMANDS)})\b")
+_PYTHON = re.compile(rf"(?<![\w=])(?:{_QUOTED})|{_CALL}|{_KEYWORD}|\b(?P<function>{_FUNCTIONS})\b")
 
 
 def in_flags(message: str) -> str:

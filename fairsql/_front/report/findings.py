@@ -237,11 +237,11 @@ def _four_fifths_findings(audit: Audit) -> list[str]:
             findings.append(f"These groups could be on either side of four fifths: {_groups_with(attribute, TOO_FEW)}.")
     if slices := audit._outcomes.by:
         claims = {BELOW: "is below four fifths", FLAGGED: "has a ratio under 0.8 and a significant difference"}
+        # A slice is named for its worst verdict, by any one column or by their combinations.
+        verdicts = [set(map(overall_verdict, sliced._groupings)) for sliced in audit.by.values()]
+        worst = [BELOW if BELOW in given else FLAGGED if FLAGGED in given else None for given in verdicts]
         for verdict, claim in claims.items():
-            names = [
-                slices.label(i) for i, sliced in enumerate(audit.by.values()) if overall_verdict(sliced) == verdict
-            ]
-            if names:
+            if names := [slices.label(index) for index, given in enumerate(worst) if given == verdict]:
                 findings.append(f"A group {claim} within these values of {heading_of(slices)}: {listing(names)}.")
     return findings
 

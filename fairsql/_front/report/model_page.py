@@ -18,7 +18,7 @@ from fairsql._jobs.review import Review
 from fairsql._model.arrays import Floats
 from fairsql._model.bins import Bins, Categories
 from fairsql._model.fitted import Fitted
-from fairsql._model.notes import texts
+from fairsql._model.notes import texts, worded
 
 if TYPE_CHECKING:
     from fairsql._front.results.audit import Audit
@@ -120,7 +120,7 @@ def _trade_off_section(review: Review) -> Section:
         f"{narrowest_accuracy:.1%} at a gap of {narrowest_gap:.1%}, and {widest_accuracy:.1%} at a gap of "
         f"{widest_gap:.1%}. This model has {model_accuracy:.1%} at {model_gap:.1%}."
     )
-    caption = (
+    caption = worded(
         f"What tolerance= would choose, for the {curve.groups} groups large enough for their own cutoffs. Accuracy "
         "covers their labelled rows. The line is fitted to these very rows, so it is optimistic."
     )
@@ -141,7 +141,7 @@ def scorecard_section(fitted: Fitted) -> Section:
     if len(shown) < len(features):
         text += f" These are the {len(shown)} of {len(features)} features that move scores most."
     text += " Beside a bin's points are its training rows and their share of favorable labels."
-    text += " Model.scorecard has every bin."
+    text += worded(" Model.scorecard has every bin.")
     names = [rule.features[feature].column.name for feature in shown]
     svg = charts.bars(names, [importance[feature] for feature in shown], "points")
     chart = Chart(svg, "How far each feature moves a training row's score from its group's mean, on average.")

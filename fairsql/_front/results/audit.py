@@ -27,7 +27,7 @@ from fairsql._front.summaries.display import Block, Displayed
 from fairsql._jobs.figures import write_figures
 from fairsql._jobs.publish import WriteOptions
 from fairsql._model.arrays import UNKNOWN
-from fairsql._model.notes import Note
+from fairsql._model.notes import Note, worded
 from fairsql._model.options import Names
 from fairsql._tables.source import PathArgument, table_text
 
@@ -382,7 +382,8 @@ class Audit(Displayed):
     def _notes(self) -> list[Note]:
         marginals = [audit._outcomes for audit in self._single_column_audits]
         slices = [audit._outcomes for audit in self.by.values()]
-        return audit_notes(self._outcomes, marginals, slices)
+        notes = audit_notes(self._outcomes, marginals, slices)
+        return [Note(note.kind, worded(note.text), note.warning) for note in notes]
 
     def _blocks(self) -> list[Block]:
         return audit_blocks(self)

@@ -25,7 +25,7 @@ from fairsql._roles.groups import UNKNOWN_VALUE
 if TYPE_CHECKING:
     from fairsql._front.results.audit import Audit
 
-_TEXT_WIDTH = 92  # in characters, as are the next
+_TEXT_WIDTH = 104  # in characters, as are the next
 _NAME_WIDTH = 30
 _WIDTHS = (_NAME_WIDTH, 10, 9, 10, 9, 10, 9, 9, 22)
 _PAGE_HEIGHT = 800  # in points, before the sheet is shrunk to the width of a page
@@ -66,19 +66,21 @@ def findings_sheet(audit: Audit) -> LaidOutSheet:
         "What was counted": [*counted, *([f"Source, in full: {outcomes.query}"] if outcomes.query else [])],
         "How to read the sheet Tables": [*findings.terms(audit), findings.LIMITS],
     }
+    margin = Cell(None, {})
     rows = [
-        [Cell(f"Audit of {outcomes.title}", _TITLE)],
-        [Cell(f"Made on {date.today().isoformat()}", _TEXT)],
+        [margin, Cell(f"Audit of {outcomes.title}", _TITLE)],
+        [margin, Cell(f"Made on {date.today().isoformat()}", _TEXT)],
         [],
-        [Cell(findings.headline(audit), _HEADLINE)],
+        [margin, Cell(findings.headline(audit), _HEADLINE)],
     ]
     for heading, paragraphs in sections.items():
         if paragraphs:
-            rows += [[], [Cell(heading, _HEADING)]]
+            rows += [[], [margin, Cell(heading, _HEADING)]]
         for paragraph in paragraphs:
             pieces = textwrap.wrap(paragraph, _LONGEST_PARAGRAPH, replace_whitespace=False, expand_tabs=False)
-            rows += [[Cell(line, _TEXT)] for piece in pieces for line in piece.splitlines()]
-    return LaidOutSheet("Findings", [_TEXT_WIDTH], rows, opens_first=True)
+            lines = [line for piece in pieces for line in piece.splitlines()]
+            rows += [[Cell(None if i else "•", _TEXT), Cell(line, _TEXT)] for i, line in enumerate(lines)]
+    return LaidOutSheet("Findings", [2, _TEXT_WIDTH], rows, opens_first=True)
 
 
 def tables_sheet(audit: Audit) -> LaidOutSheet:

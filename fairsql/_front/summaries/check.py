@@ -13,7 +13,7 @@ from fairsql._drift.changes import Change
 from fairsql._front.summaries.display import Block, Facts, Grid, count, figure, heading_of
 from fairsql._model.arrays import UNKNOWN
 from fairsql._model.errors import listing
-from fairsql._model.notes import texts
+from fairsql._model.notes import texts, worded
 from fairsql._model.roles import Groups
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def _unknown_groups(check: Check) -> str:
 def check_blocks(check: Check) -> list[Block]:
     problems = [("moved", problem) for problem in check.problems[:_MAX_LINES]]
     if len(check.problems) > _MAX_LINES:
-        problems.append(("", f"and {len(check.problems) - _MAX_LINES:,} more, in Check.problems"))
+        problems.append(("", worded(f"and {len(check.problems) - _MAX_LINES:,} more, in Check.problems")))
     title = f"Check of model {check._fitted.rule.id} on {check._batch.table}: {'ok' if check.ok else 'FAILED'}"
     return [title, Facts([*problems, *check_facts(check)]), *check_details(check)]
 
@@ -153,7 +153,7 @@ def check_details(check: Check) -> list[Block]:
     if check.features.num_rows:
         blocks.append(_feature_grid(check))
     if (hidden := check.features.num_rows - _MAX_LINES) > 0:
-        blocks.append(f"{hidden:,} more features, which moved less, are in Check.features.")
+        blocks.append(worded(f"{hidden:,} more features, which moved less, are in Check.features."))
     thresholds = ", ".join(f"{name}={limit}" for name, limit in asdict(check._thresholds).items())
     return [*blocks, " ".join([*check.notes, f"Thresholds: {thresholds}."])]
 

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from fairsql._model.notes import Note
+from fairsql._model.notes import Note, worded
 
 _WIDTH = 100
 # Text from a table must not be able to move a terminal's cursor, or reverse the text around it.
@@ -102,7 +102,7 @@ def heading_of(groups_or_slices: _HasColumns) -> str:
 
 
 def note_line(note: Note) -> str:
-    return f"Warning: {note.text}" if note.warning else note.text
+    return worded(f"Warning: {note.text}" if note.warning else note.text)
 
 
 def as_text(blocks: Sequence[Block]) -> str:
