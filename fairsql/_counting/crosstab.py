@@ -10,6 +10,7 @@ from fairsql._counting.spellings import commonest_spellings
 from fairsql._model.arrays import UNKNOWN, WEIGHT_UNIT, Ints
 from fairsql._model.columns import LARGEST_EXACT_INTEGER, Column, Value, key_of, key_order
 from fairsql._model.errors import FairSQLError, listing
+from fairsql._model.knockouts import says_yes
 from fairsql._model.roles import Groups
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
@@ -82,6 +83,10 @@ class Crosstab:
         """For each entry, YES if the column has the value `yes`, UNKNOWN if it is missing, and otherwise NO."""
         values = self.cells[column] if column else [None] * len(self.rows)
         return np.array([UNKNOWN if v is None else key_of(v) == key_of(yes) for v in values], dtype=np.int64)
+
+    def knocked_out(self, knockouts: Sequence[Column]) -> list[bool]:
+        """For each entry, whether any of these knock-out columns is true."""
+        return [any(map(says_yes, member)) for member in self.members(knockouts)]
 
     def summed(self, *axes: tuple[Ints, int]) -> Ints:
         """The weights summed into an array. Each axis is a pair: every entry's index along it, and its length."""

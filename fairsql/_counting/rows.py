@@ -47,9 +47,12 @@ class Rows:
     weight: Expr | None
     fold: Expr | None = None
     folds: int = 1
+    # Knocked-out rows train nothing, so all of the above leave them out. They count in every rate, as refused.
+    knocked_out: Ints | int = 0  # their weight by group and label
+    knocked_out_count: int = 0  # their number, unweighted
 
     @staticmethod
-    def of(counted: Crosstab, groups: Groups | None, target: Target | None) -> "Rows":
+    def of(counted: Crosstab, groups: Groups | None, target: Target | None, knockouts: Sequence[Column] = ()) -> "Rows":
         """The rows of a crosstab that are in one of the groups, labelled or not. Without groups, all are one group."""
         source = counted.source
         values = source.values
@@ -57,16 +60,22 @@ class Rows:
         weight = values.weight(counted.weight) if counted.weight else None
         if groups:
             counted = counted.where((counted.group_indexes(groups) >= 0).tolist())
+        in_groups = int(counted.rows.sum())
+        knocked_out: Ints | int = 0
+        if knockouts:
+            is_knocked_out = counted.knocked_out(knockouts)
+            knocked_out = _totals(counted.where(is_knocked_out), groups, target)
+            counted = counted.where([not refused for refused in is_knocked_out])
         count = int(counted.rows.sum())
 
         relation = source.relation
         if count < counted.all_rows:
             conditions = [s.ge(group, 0), *([s.gt(weight, 0)] if weight else [])]
+            if knockouts:
+                conditions.append(s.negate(values.is_knocked_out(knockouts)))
             relation = s.extend(relation, {}, where=s.all_of(*conditions))
 
-        entry_groups = counted.group_indexes(groups) if groups else np.zeros_like(counted.rows)
-        entry_labels = counted.answers(target.column, target.favorable) if target else counted.answers(None, None)
-        totals = counted.summed((entry_groups, len(groups) if groups else 1), (entry_labels, LABELS))
+        totals = _totals(counted, groups, target)
         label = values.lookup(target.bins) if target else s.node(None)
         if totals[:, UNKNOWN].any():
             label = s.coalesce(label, UNKNOWN) if target else s.node(UNKNOWN)
@@ -76,12 +85,24 @@ class Rows:
             relation=relation,
             totals=totals,
             count=count,
-            left_out=counted.all_rows - count,
+            left_out=counted.all_rows - in_groups,
             unit=counted.unit,
             group=group,
             label=label,
             weight=weight,
+            knocked_out=knocked_out,
+            knocked_out_count=in_groups - count,
         )
+
+    @property
+    def knocked_out_totals(self) -> Ints:
+        """The knocked-out weight by group and label, which is all zeros without knock-outs."""
+        return np.zeros_like(self.totals) + self.knocked_out
+
+    @property
+    def all_totals(self) -> Ints:
+        """The weight by group and label that a rate is taken over: `totals` and the knocked-out rows."""
+        return self.totals + self.knocked_out
 
     @property
     def groups(self) -> int:
@@ -173,12 +194,22 @@ class Rows:
     def holding_out(self, fold: int, fold_totals: Ints) -> "Rows":
         """The rows in two folds: 1 is the given one, which is held out, and 0 is the rest, which train the model."""
         is_held_out = s.case([(s.eq(self.fold, fold), 1)], 0)
-        return replace(self, fold=is_held_out, folds=2, totals=self.totals - fold_totals)
+        # Knocked-out rows are refused in any fold, so each fold's training rows just take their share of them.
+        knocked_out = self.knocked_out - self.knocked_out // self.folds
+        return replace(self, fold=is_held_out, folds=2, totals=self.totals - fold_totals, knocked_out=knocked_out)
 
     def as_one_group(self, *, keep_cards: bool = False) -> "Rows":
         """The rows counted as one group. With `keep_cards`, each still takes its points from its own group's card."""
         totals = self.totals.sum(axis=0, keepdims=True)
-        return replace(self, group=self.group if keep_cards else s.node(0), totals=totals)
+        knocked_out = self.knocked_out_totals.sum(axis=0, keepdims=True)
+        return replace(self, group=self.group if keep_cards else s.node(0), totals=totals, knocked_out=knocked_out)
+
+
+def _totals(counted: Crosstab, groups: Groups | None, target: Target | None) -> Ints:
+    """Return a crosstab's weights by group and label."""
+    entry_groups = counted.group_indexes(groups) if groups else np.zeros_like(counted.rows)
+    entry_labels = counted.answers(target.column, target.favorable) if target else counted.answers(None, None)
+    return counted.summed((entry_groups, len(groups) if groups else 1), (entry_labels, LABELS))
 
 
 def whole_sum(value: Expr) -> Expr:

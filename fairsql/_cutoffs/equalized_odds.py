@@ -114,7 +114,7 @@ class EqualizedOddsSearch:
             start = np.maximum.outer(true_start[:, number], false_start[:, number])
             stop = np.minimum.outer(true_stop[:, number], false_stop[:, number])
             usable &= start < stop
-            least += group.selected[start]
+            least += group.selected.take(start, mode="clip")  # a floor can lie above all that knock-outs leave
             most += group.selected[stop - 1]
         if self._target is not None:
             usable &= (least <= self._target + self._allowed_miss) & (most >= self._target - self._allowed_miss)

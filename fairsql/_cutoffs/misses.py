@@ -7,6 +7,7 @@ larger one, which tied scores cause, is a warning.
 from dataclasses import dataclass
 from fractions import Fraction
 
+from fairsql._cutoffs.knockouts import groups_out_of_reach, total_out_of_reach
 from fairsql._cutoffs.problem import SELECTS_NOBODY, CutoffProblem
 from fairsql._model.errors import FairSQLError
 from fairsql._model.notes import Note, warning
@@ -31,6 +32,12 @@ class _Miss:
 
 def overall_misses(problem: CutoffProblem, tally: Tally) -> tuple[Note, ...]:
     """Return at most one note or warning, on how many rows are selected in all."""
+    if too_few_left := total_out_of_reach(problem, tally):
+        return too_few_left
+    if problem.scorecard.balanced and problem.goal.metric == SELECTION_RATE:
+        limited = groups_out_of_reach(problem, tally, problem.goal.rate or tally.rate)
+        if limited and not problem.goal.allows_a_gap:
+            return limited
     return _all_decided_alike(problem.goal, tally) or _as_notes(problem.goal, _missed_total(problem, tally))
 
 
@@ -39,6 +46,11 @@ def misses_by_group(problem: CutoffProblem, tally: Tally, common_rate: Fraction)
     goal = problem.goal
     if not problem.unpooled:
         return ()
+    # A goal that allows a gap does not need every group to reach the common rate, as long as all together do.
+    needs_common_rate = not goal.allows_a_gap or (goal.rate and _is_off(goal.rate, tally))
+    limited = groups_out_of_reach(problem, tally, common_rate) if needs_common_rate else ()
+    if by_knockouts := (*total_out_of_reach(problem, tally), *limited):
+        return (*by_knockouts, *_missed_tolerance(problem, tally))
     if goal.places:
         # The unpooled groups share the places that the pooled ones leave.
         unpooled = tally.among(problem.unpooled)

@@ -12,7 +12,8 @@ from fairsql._scores.histogram import SELECTION_RATE
 def cutoffs_by_quota(scores: Scores, places: int, groups: list[int], tie_break: Column | None) -> dict[int, Cut]:
     """Return a cutoff for each of these groups, which together fill the places as nearly as ties allow."""
     sizes = {group: int(scores.totals[group].sum()) for group in groups}
-    quotas = _quotas(min(places, sum(sizes.values())), sizes)
+    knocked_out = scores.rows.knocked_out_totals.sum(axis=1)
+    quotas = _quotas_within(places, sizes, {group: sizes[group] - int(knocked_out[group]) for group in groups})
     rates = {group: Fraction(quotas[group], sizes[group]) for group in groups}
     if tie_break:
         return scores.cutoffs_at_rates(rates, SELECTION_RATE, tie_break)
@@ -37,6 +38,16 @@ def cutoffs_by_quota(scores: Scores, places: int, groups: list[int], tie_break: 
 def single_cutoff(scores: Scores, places: int, tie_break: Column | None) -> Cut:
     """Return the one cutoff that fills the places from all rows together."""
     return cutoffs_by_quota(scores.together(), places, [0], tie_break)[0]
+
+
+def _quotas_within(places: int, sizes: dict[int, int], limits: dict[int, int]) -> dict[int, int]:
+    """Return each group's number of places. Those that a group has no rows to fill go to the other groups."""
+    quotas = _quotas(min(places, sum(limits[group] for group in sizes)), sizes)
+    full = {group: limits[group] for group in sizes if quotas[group] > limits[group]}
+    if not full:
+        return quotas
+    others = {group: size for group, size in sizes.items() if group not in full}
+    return full | _quotas_within(places - sum(full.values()), others, limits)
 
 
 def _quotas(places: int, sizes: dict[int, int]) -> dict[int, int]:

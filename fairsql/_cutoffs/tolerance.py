@@ -58,6 +58,8 @@ class _GapSearch:
     def most_accurate(self, rate: Fraction | None) -> list[int]:
         """Return the index of a candidate for each group."""
         floors, least, most = self._usable_floors()
+        if not len(floors):  # knock-outs put the ratio out of reach, which the caller reports
+            return [len(group.rates) - 1 for group in self.groups]
         if rate is None:
             return self._at_any_rate(floors)
         target = float(rate) * self.total_weight
@@ -100,7 +102,7 @@ class _GapSearch:
         for group in self.groups:
             start, stop = self._spans(group, floors)
             usable &= start < stop
-            least += group.selected[start]
+            least += group.selected.take(start, mode="clip")  # a floor can lie above all that knock-outs leave
             most += group.selected[stop - 1]
         return floors[usable], least[usable], most[usable]
 

@@ -53,7 +53,7 @@ def cv2nb(histograms: tuple[Histogram, Histogram], delta: float, unit: int) -> C
     """
     protected, privileged = map(_SelectedWeight, histograms)
     # By group and label: the paper's N(S, Y).
-    counts = [(labelled(histogram.weight_by_label) / unit).tolist() for histogram in histograms]
+    counts = [(labelled(histogram.weights).sum(axis=0) / unit).tolist() for histogram in histograms]
     labels = labelled(Histogram.merged(histograms).weight_by_label).tolist()
     # Rows without a label count as favorable at the rate of the others.
     favorable_weight = Fraction(labels[YES] * (protected.total + privileged.total), sum(labels))
@@ -119,7 +119,7 @@ def roc(histograms: tuple[Histogram, Histogram], t: float | None) -> tuple[tuple
 
 def _even_odds_score(histogram: Histogram) -> float:
     """Return the score at which the posterior is a half, under the group's own prior."""
-    by_label = labelled(histogram.weight_by_label)
+    by_label = labelled(histogram.weights).sum(axis=0)
     return -logit_points(by_label[YES] / by_label.sum())
 
 
@@ -129,7 +129,7 @@ class _SelectedWeight:
     def __init__(self, histogram: Histogram) -> None:
         self._negated_scores: list[float] = (-histogram.scores).tolist()  # negated so that they rise
         self._running: list[int] = [0, *histogram.weight_by_score.cumsum().tolist()]
-        self.total = self._running[-1]
+        self.total = int(histogram.weight_by_label.sum())
 
     def at(self, cutoff: float) -> int:
         return self._running[bisect_right(self._negated_scores, -cutoff)]

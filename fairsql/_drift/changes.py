@@ -145,6 +145,8 @@ class _DriftMeter:
 
     def features(self) -> dict[str, FeatureChanges]:
         """Within a slice, a feature that makes the slices is constant, so it is left out."""
+        if not any(rows.any() for rows in self.batch.bin_rows):  # every row is knocked out
+            return {}
         names = [bins.column.name for bins in self.fitted.rule.features]
         return {name: self._feature(i) for i, name in enumerate(names) if name not in self.batch.sliced_by}
 

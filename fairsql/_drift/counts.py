@@ -78,10 +78,11 @@ class DecisionCrosstab:
     flags: tuple[Column, ...]  # see `status_flags`
     bands: tuple[Column, ...]  # the margin cut into the baseline's bands, or nothing without a baseline
     notes: tuple[Note, ...]
+    knockouts: tuple[Column, ...]
 
     def rows(self, groups: Groups | None = None, target: Target | None = None) -> Rows:
-        """Return the table's rows before scoring, with all their columns."""
-        return Rows.of(replace(self.counted, source=self.by.source), groups, target)
+        """Return the table's rows before scoring, with all their columns. As in a fit, knocked-out rows are apart."""
+        return Rows.of(replace(self.counted, source=self.by.source), groups, target, self.knockouts)
 
 
 def count_batch(source: Source, fitted: Fitted, options: SliceOptions | None = None) -> BatchCounts:
@@ -98,13 +99,15 @@ def count_decided(source: Source, fitted: Fitted, options: SliceOptions | None =
 
     sensitive = groups.columns if groups else ()
     sensitive_in_table = [source.column(column.name, "the check") for column in sensitive]
-    carried = [*sensitive_in_table, *by.columns, *filter(None, [label, weight]), *flags]
+    knockouts = fitted.rule.knockouts
+    knockouts_in_table = [source.column(column.name, "the check") for column in knockouts]
+    carried = [*sensitive_in_table, *knockouts_in_table, *by.columns, *filter(None, [label, weight]), *flags]
     scored, decision = decisions(flagged, fitted, carried)
     bands: tuple[Column, ...] = ()
     if fitted.baseline and fitted.baseline.cuts:
         bands = (Column(margin_column(decision).name, "number", fitted.baseline.cuts),)
 
-    keys = [*sensitive, *by.columns, *filter(None, [label]), decision]
+    keys = [*sensitive, *knockouts, *by.columns, *filter(None, [label]), decision]
     if by.columns and (flags or bands):
         # Together with slices, flags and bands would make too many combinations, so they get a pass of their own.
         counted = crosstab(scored, keys, weight)
@@ -113,7 +116,9 @@ def count_decided(source: Source, fitted: Fitted, options: SliceOptions | None =
         counted = flags_and_bands = crosstab(scored, [*keys, *flags, *bands], weight)
     labels, label_notes = _readable_labels(counted, label, fitted)
     notes = (*weight_notes, *by.notes, *label_notes)
-    return DecisionCrosstab(by, groups, counted, decision, labels, flags_and_bands, tuple(flags), bands, notes)
+    return DecisionCrosstab(
+        by, groups, counted, decision, labels, flags_and_bands, tuple(flags), bands, notes, knockouts
+    )
 
 
 def batch_of(source: Source, fitted: Fitted, decided: DecisionCrosstab, overall: Ranking | None = None) -> BatchCounts:
@@ -174,8 +179,9 @@ def status_flags(values: Values, fitted: Fitted) -> dict[Column, Expr]:
     if fitted.spans is None:
         return {}
     conditions = {"out_of_range": out_of_range(values, fitted), "mostly_missing": mostly_missing(values, fitted)}
+    knocked_out = [(values.is_knocked_out(fitted.rule.knockouts), 0)] if fitted.rule.knockouts else []
     return {
-        Column(name, "integer"): s.node(0) if condition is None else s.case([(condition, 1)], 0)
+        Column(name, "integer"): s.node(0) if condition is None else s.case([*knocked_out, (condition, 1)], 0)
         for name, condition in conditions.items()
     }
 

@@ -120,7 +120,7 @@ def _named_features(source: Source, features: Names, with_roles: set[str]) -> Se
         raise FairSQLError("features= is empty. Name at least one column, or leave it out to use them all.")
     if clashes := [column.name for column in named if column.name in with_roles]:
         raise FairSQLError(
-            f"{listing(clashes)} cannot be a feature as well as the target, sensitive, the weight or the "
+            f"{listing(clashes)} cannot be a feature as well as the target, sensitive, a knock-out, the weight or the "
             "tie_break key. Remove it from features=."
         )
     return named

@@ -64,6 +64,7 @@ def fit(
     min_impact_ratio: float | None = None,
     cost_ratio: float | None = None,
     places: int | None = None,
+    knockout: Names | None = None,
     progress: bool | None = None,
 ) -> Model:
     """Train a scorecard and its cutoffs inside the database, and return them as a `Model`.
@@ -108,6 +109,7 @@ def calibrate(
     min_impact_ratio: float | None = None,
     cost_ratio: float | None = None,
     places: int | None = None,
+    knockout: Names | None = None,
     progress: bool | None = None,
 ) -> Model:
     """Set each group's cutoff over another model's score column, and return the cutoffs as a `Model`.

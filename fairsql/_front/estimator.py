@@ -90,6 +90,7 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         cost_ratio: float | None = None,
         places: int | None = None,
         favorable_index: int | None = None,
+        knockout: Names | None = None,
     ) -> None:
         given = {name: value for name, value in locals().items() if name != "self"}
         for name, value in given.items():

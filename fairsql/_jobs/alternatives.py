@@ -166,6 +166,7 @@ def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Pr
 
     names = list(shortlist.recipes)
     patterns = np.sum([fold.patterns_of(names) for fold in by_fold], axis=0)
+    patterns[0] += rows.knocked_out / rows.unit  # no candidate selects them
     candidates = []
     for name, paired in zip(names, compare_with_baseline(patterns, len(names), compared_columns), strict=True):
         held_out = [fold.by_candidate[name] for fold in by_fold]

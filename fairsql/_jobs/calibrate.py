@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from fairsql._counting.rows import Rows
 from fairsql._cutoffs.constraints import CONSTRAINTS
+from fairsql._cutoffs.knockouts import explaining_knockouts
 from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem
 from fairsql._features import evidence
@@ -57,19 +58,20 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     progress("Setting cutoffs", 0.2)
     lower_is_better = options.higher_is_better is not None and not options.higher_is_better
     scores = OutsideScores(rows, score, lower_is_better)
-    if not scores.totals.any():
+    if not (scores.totals - rows.knocked_out).any():
         raise FairSQLError(f"The score {score.name!r} is NULL or NaN in every row.")
     if roles.target and options.higher_is_better is None and scores.run_against_labels():
         raise wrong_way(score, roles.target.column, roles.target.favorable)
     constraint = CONSTRAINTS[options.constraint]
     # Only the rows that have a score can set a group's cutoff, so only they count toward its size.
-    plan = GroupPlan.for_totals(roles.groups, scores.totals, rows.unit, options.min_group_size)
+    plan = GroupPlan.for_totals(roles.groups, scores.totals, rows.unit, options.min_group_size, rows.knocked_out)
     pooled = [] if constraint.ignores_groups else plan.pooled
     constraint.require_rows(scores.totals, roles.groups, pooled)
     scorecard = Scorecard([()], pooled, blind=constraint.ignores_groups)
     goal = options.goal(scores.totals, roles.tie_break)
     problem = CutoffProblem(scorecard, scores, goal, roles.groups, roles.privileged)
-    learned = LearnedRule.of(problem, set_cutoffs(problem, METHODS["affnb"], options), (), score)
+    with explaining_knockouts(rows, plan, goal):
+        learned = LearnedRule.of(problem, set_cutoffs(problem, METHODS["affnb"], options), (), score)
 
     fitted = record(learned, roles, rows, options, "calibrate", "pooled")
     rule = replace(fitted.rule, lower_is_better=lower_is_better)

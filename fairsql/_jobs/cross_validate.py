@@ -16,6 +16,7 @@ from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.pipeline import weight_note
 from fairsql._audit.ranking import rank_groups
 from fairsql._counting.rows import Rows
+from fairsql._cutoffs.knockouts import knockout_notes
 from fairsql._features.binned import BinnedRows
 from fairsql._features.candidates import candidate_features
 from fairsql._features.features import Features, count_features
@@ -164,7 +165,7 @@ def places_as_rate(options: FitOptions, rows: Rows) -> FitOptions:
     """Turn `places=` into the share of all rows that it is, since a training set has fewer rows to fill them from."""
     if not options.places:
         return options
-    rate = float(options.goal(rows.totals, None).rate or 0)
+    rate = float(options.goal(rows.all_totals, None).rate or 0)
     return replace(options, places=None, rate=min(rate, 1 - 1e-12))
 
 
@@ -182,7 +183,7 @@ def in_folds(
         else rows.in_folds_by_content([*roles.columns, *candidates.columns], folds.folds, folds.seed)
     ) as folded_rows:
         features = count_features(rows, roles, candidates, folded_rows)
-        notes = [*_basis_notes(roles), *roles.notes, *features.notes]
+        notes = [*_basis_notes(roles), *knockout_notes(rows, roles.groups), *roles.notes, *features.notes]
         if key and key.name in candidates.left_out:
             notes.append(Note("features", f"The fold key {key.name} is not a feature."))
         yield FoldedTable(roles, features, folds.folds, tuple(notes))
@@ -231,9 +232,14 @@ def combine_folds(
     rows = folded.features.whole.rows
     unlabelled = unlabelled_notes(rows, roles, options, takes_rate="rate" in METHODS[options.method].options)
     margins = [Histogram.merged(by_fold) for by_fold in zip(*(result.margins for result in results), strict=True)]
+    counts = np.sum([result.counts for result in results], axis=0)
+    # Knocked-out rows are in no fold, since every model refuses them.
+    knocked_out = rows.knocked_out_totals / rows.unit
+    counts[:, NO] += knocked_out
+    margins = [scored.with_refused_at_bottom(refused) for scored, refused in zip(margins, knocked_out, strict=True)]
     return Outcomes(
         roles.groups,
-        np.sum([result.counts for result in results], axis=0),
+        counts,
         roles.privileged,
         f"{name or options.method} on {rows.source.name}, held out in {folded.folds} folds",
         (*folded.notes, *unlabelled, *fold_warnings(results)),

@@ -30,7 +30,8 @@ def reading_both(new: Fitted, old: Fitted) -> Fitted:
     new_columns = {column.name for column in new.rule.columns}
     new_habits = {habit.column for habit in new.habits}
     features = (*new.rule.features, *(bins for bins in old.rule.features if bins.column.name not in new_columns))
-    rule = replace(new.rule, features=features, score=new.rule.score or old.rule.score)
+    knockouts = (*new.rule.knockouts, *(column for column in old.rule.knockouts if column.name not in new_columns))
+    rule = replace(new.rule, features=features, score=new.rule.score or old.rule.score, knockouts=knockouts)
     habits = (*new.habits, *(habit for habit in old.habits if habit.column not in new_habits))
     return replace(new, rule=rule, habits=habits, target=new.target or old.target)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fairsql._counting.rows import Rows
 from fairsql._cutoffs import single
 from fairsql._cutoffs.constraints import CONSTRAINTS
+from fairsql._cutoffs.knockouts import explaining_knockouts, knockout_notes
 from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, left_out_notes, with_poor_ratio
 from fairsql._features.binned import BinnedRows
@@ -59,7 +60,12 @@ class LearnedRule:
             for g, cut in enumerate(result.cutoffs[:1] if scorecard.blind else result.cutoffs)
         )
         rule = Rule(features, problem.groups, cards, scorecard.blind, score, problem.goal.tie_break)
-        notes = (*left_out_notes(problem), *scorecard.notes, *result.notes)
+        notes = (
+            *left_out_notes(problem),
+            *knockout_notes(problem.scores.rows, problem.groups),
+            *scorecard.notes,
+            *result.notes,
+        )
         return LearnedRule(rule, result, notes, scorecard, problem.scores)
 
 
@@ -70,7 +76,7 @@ def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
     rows = binned.rows
     if rows.fold:
         roles = replace(roles, plan=roles.plan.for_fold(rows.totals, rows.unit))
-    goal = options.goal(rows.totals, roles.tie_break if options.tie_break else None)
+    goal = options.goal(rows.all_totals, roles.tie_break if options.tie_break else None)
     if method.fit_blind_points and constraint.ignores_groups:
         scorecard = shared_scorecard(binned, method.fit_blind_points, options)
     elif method.fit_blind_points and options.blind:
@@ -86,7 +92,9 @@ def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
     flattened = monotone.flattened_feature_warnings(binned, directions, scorecard, roles.groups)
     scorecard = replace(scorecard, notes=(*flattened, *scorecard.notes))
     problem = CutoffProblem(scorecard, binned.scores(scorecard.cards), goal, roles.groups, roles.privileged)
-    return LearnedRule.of(problem, set_cutoffs(problem, method, options), binned.features)
+    with explaining_knockouts(rows, roles.plan, goal):
+        result = set_cutoffs(problem, method, options)
+    return LearnedRule.of(problem, result, binned.features)
 
 
 def set_cutoffs(problem: CutoffProblem, method: Method, options: GoalOptions) -> CutoffResult:

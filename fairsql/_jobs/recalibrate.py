@@ -8,6 +8,7 @@ from fairsql._counting.crosstab import crosstab, weight_column
 from fairsql._counting.rows import Rows
 from fairsql._cutoffs import quantile, single
 from fairsql._cutoffs.constraints import CONSTRAINTS
+from fairsql._cutoffs.knockouts import knockout_notes
 from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, left_out_notes, with_poor_ratio
 from fairsql._jobs.methods import METHODS
@@ -18,6 +19,7 @@ from fairsql._model.notes import Note, warning
 from fairsql._model.options import require_number
 from fairsql._model.roles import Groups
 from fairsql._roles.groups import GroupPlan
+from fairsql._roles.knockouts import require_rows_left, require_yes_or_no
 from fairsql._scorecards.balanced import current_rates
 from fairsql._scorecards.scorecard import Scorecard
 from fairsql._scores.distribution import Scores
@@ -37,8 +39,9 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     rule = fitted.rule
     _require_recalibratable(fitted, rate, places)
     rows, notes = _scorable_rows(source, fitted, None if rule.blind else rule.groups)
+    require_rows_left(rows, rule.knockouts, needs_labels=False)
     scores = scores_of_rule(rule, rows)
-    if not scores.totals.any():
+    if not (scores.totals - rows.knocked_out).any():
         raise FairSQLError(f"No row of {source.name!r} can be scored: the score is missing in all of them.")
     if rate is None and places is None:
         goal = Goal(fitted.rate, tie_break=rule.tie_break)
@@ -85,7 +88,7 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
         groups=group_fits(tally, rows.unit, with_labels=False) if tally else (),
         trained_groups=fitted.trained_groups if settings.recalibrated else fitted.groups,
         source=source.name,
-        rows=rows.count,
+        rows=rows.count + rows.knocked_out_count,
         unlabelled=fitted.unlabelled if fitted.labelled_only else 0,
         baseline=baseline_of(scores, result.cutoffs, result.tally),
         unscored=scores.unscored,
@@ -93,7 +96,10 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     if rule.blind and aims_at_parity and not CONSTRAINTS[settings.constraint].ignores_groups:
         notes += _lost_balance_notes(fitted, recalibrated, goal)
     lasting = [note for note in fitted.notes if note.kind not in _STALE_NOTES]
-    return replace(recalibrated, notes=(*lasting, *notes, *left_out_notes(problem), *result.notes))
+    return replace(
+        recalibrated,
+        notes=(*lasting, *notes, *left_out_notes(problem), *knockout_notes(rows, rule.groups), *result.notes),
+    )
 
 
 def _require_recalibratable(fitted: Fitted, rate: float | None, places: int | None) -> None:
@@ -114,7 +120,9 @@ def _require_recalibratable(fitted: Fitted, rate: float | None, places: int | No
 def _pooled_groups(fitted: Fitted, scores: Scores) -> list[int]:
     """The groups that have too few of the new rows for a fresh cutoff of their own."""
     min_group_size = fitted.settings.min_group_size
-    plan = GroupPlan.for_totals(fitted.rule.groups, scores.totals, scores.rows.unit, min_group_size)
+    plan = GroupPlan.for_totals(
+        fitted.rule.groups, scores.totals, scores.rows.unit, min_group_size, scores.rows.knocked_out
+    )
     if min_group_size is not None:
         return plan.pooled
     # Format 1 did not store min_group_size=. But a group that had its own cutoff with no more rows keeps that right.
@@ -125,7 +133,10 @@ def _pooled_groups(fitted: Fitted, scores: Scores) -> list[int]:
     return [
         group
         for group in plan.pooled
-        if fitted.rule.cards[group].pooled or not plan.rows[group] or plan.rows[group] < rows_at_fit[group] - 1e-7
+        if fitted.rule.cards[group].pooled
+        or not scores.rows.totals[group].any()
+        or not plan.rows[group]
+        or plan.rows[group] < rows_at_fit[group] - 1e-7
     ]
 
 
@@ -136,13 +147,16 @@ def _scorable_rows(source: Source, fitted: Fitted, groups: Groups | None) -> tup
     if weight and not source.find(weight):
         warnings.append(f"{source.name!r} has no weight column {weight!r}, so each row counts once.")
         weight = None
-    counted = crosstab(source, groups.columns if groups else (), weight_column(source, weight))
+    knockouts = fitted.rule.knockouts
+    counted = crosstab(source, [*(groups.columns if groups else ()), *knockouts], weight_column(source, weight))
     counted.require_rows()
-    rows = Rows.of(counted, groups, None)
-    if groups and not rows.count and not fitted.rule.blind:
+    require_yes_or_no(counted, knockouts)
+    rows = Rows.of(counted, groups, None, knockouts)
+    in_groups = rows.count + rows.knocked_out_count
+    if groups and not in_groups and not fitted.rule.blind:
         known = listing(map(groups.show, range(len(groups))))
         raise FairSQLError(f"No row of {source.name!r} is in one of the model's groups: {known}.")
-    if unknown := int(counted.rows.sum()) - rows.count:
+    if unknown := int(counted.rows.sum()) - in_groups:
         warnings.append(f"{unknown:,} rows are in groups that the model has never seen. They get no cutoff.")
     return rows, [warning("recalibration", text) for text in warnings]
 

@@ -70,14 +70,15 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
         weight=roles.weight.name if roles.weight else None,
     )
     fitted = Fitted(
-        rule=learned.rule,
+        rule=replace(learned.rule, knockouts=roles.knockouts),
         settings=settings,
         target=roles.target,
         privileged=roles.privileged,
         groups=group_fits(result.tally, rows.unit, with_labels=roles.target is not None),
         bin_rows=(),
         source=rows.source.name,
-        rows=rows.count,
+        rows=rows.count + rows.knocked_out_count,
+        knocked_out=tuple((rows.knocked_out_totals.sum(axis=1) / rows.unit).tolist()) if roles.knockouts else (),
         unlabelled=roles.unlabelled,
         habits=rows.source.habits,
         baseline=baseline_of(learned.scores, learned.cutoffs, result.tally),
@@ -117,12 +118,14 @@ def unlabelled_notes(rows: Rows, roles: Roles, options: GoalOptions, *, takes_ra
     """Warnings about what rows without a label mean for the rate, the constraint and any group that has no labels."""
     if roles.target is None:
         return []
-    share = rows.totals[:, UNKNOWN].sum() / rows.totals.sum()
+    by_label = rows.all_totals.sum(axis=0)
+    share = by_label[UNKNOWN] / by_label.sum()
     constraint = CONSTRAINTS[options.constraint]
     notes = []
     start = f"{share:.0%} of the rows have no label."
     if share > _MANY_UNLABELLED and options.rate in (None, "best") and not options.places:
-        origin = "the most accurate on" if options.rate else f"{float(rows.base_rate):.3f}, the favorable share of"
+        base_rate = by_label[YES] / labelled(by_label).sum()
+        origin = "the most accurate on" if options.rate else f"{base_rate:.3f}, the favorable share of"
         if takes_rate:
             text = f"The overall rate is {origin} the labelled rows alone"
         else:
@@ -134,7 +137,9 @@ def unlabelled_notes(rows: Rows, roles: Roles, options: GoalOptions, *, takes_ra
     if share > _MANY_UNLABELLED and constraint.needs_labels:
         text = f"{constraint.title} holds among the labelled rows only, and says nothing about those who were refused."
         notes.append(warning("unlabelled", f"{start} {text}"))
-    if names := [roles.groups.show(group) for group, labels in enumerate(labelled(rows.totals)) if not labels.any()]:
+    if names := [
+        roles.groups.show(group) for group, labels in enumerate(labelled(rows.all_totals)) if not labels.any()
+    ]:
         text = f"No row of {listing(names)} has a label, so nothing was learned from them."
         notes.append(warning("unlabelled", text))
     return notes

@@ -138,7 +138,9 @@ def _tradeoff(scores: Scores, fitted: Fitted) -> Tradeoff | None:
     """The trade-off among the groups that could have a cutoff of their own, if there are two."""
     rule = fitted.rule
     metric = CONSTRAINTS[fitted.settings.constraint].metric
-    plan = GroupPlan.for_totals(rule.groups, scores.totals, scores.rows.unit, fitted.settings.min_group_size)
+    plan = GroupPlan.for_totals(
+        rule.groups, scores.totals, scores.rows.unit, fitted.settings.min_group_size, scores.rows.knocked_out
+    )
     covered = np.flatnonzero(metric.of(scores.totals)).tolist()
     compared = [group for group in covered if group not in plan.pooled and not rule.card_of(group).pooled]
     if len(compared) < 2:

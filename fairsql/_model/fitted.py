@@ -115,6 +115,7 @@ class Fitted(Record, frozen=True):
     odds: tuple[Odds, ...] = ()  # by card; none for an outside score
     baseline: Baseline | None = None
     # A model of format version 1 or 2 lacks the following.
+    knocked_out: tuple[float, ...] = ()  # weighted training rows by group, which `bin_rows` and `bin_labels` leave out
     no_evidence: tuple[NoEvidence, ...] = ()  # only for the columns that have such values
     options: StoredOptions | None = None  # of the call that first made the model
 

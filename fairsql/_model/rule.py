@@ -43,6 +43,7 @@ class Rule(Record, frozen=True):
     tie_break: Column | None = None  # the key whose hash orders the rows on a cutoff
     lower_is_better: bool = False  # the score is negated when it is read, and the cutoffs are of that negative
     score_aliases: Aliases = ()  # of the cutoffs on `score`
+    knockouts: tuple[Column, ...] = ()  # yes/no columns; a yes in any of them refuses the row
 
     def card_of(self, group: int) -> Card:
         return self.cards[0 if self.blind else group]
@@ -52,7 +53,7 @@ class Rule(Record, frozen=True):
         """The columns that scoring reads."""
         sensitive = () if self.blind else self.groups.columns
         extra = [column for column in (self.score, self.tie_break) if column]
-        return [*sensitive, *(bins.column for bins in self.features), *extra]
+        return [*sensitive, *(bins.column for bins in self.features), *extra, *self.knockouts]
 
     @property
     def id(self) -> str:
@@ -76,6 +77,8 @@ class Rule(Record, frozen=True):
             canonical.append(["lower_is_better"])
         if self.score_aliases:
             canonical.append(["score_aliases", sorted(self.score_aliases)])
+        if self.knockouts:
+            canonical.append(["knockouts", sorted(column.name for column in self.knockouts)])
         return hashlib.sha256(json.dumps(canonical).encode()).hexdigest()[:16]
 
 

@@ -57,16 +57,20 @@ class GroupPlan:
     rows: Floats  # weighted, by group
     scope: Scope = field(default_factory=Scope)
     fold_rows: Floats | None = None  # by group and label: the training rows of one fold
+    knocked_out: Floats | float = 0  # how many of `rows`, by group
 
     @staticmethod
-    def for_totals(groups: Groups, totals: Ints, unit: int, min_group_size: float | None) -> "GroupPlan":
-        """The plan for a table whose weights by group and label are `totals`."""
-        return GroupPlan(groups, totals.sum(axis=1) / unit, Scope(min_group_size=min_group_size))
+    def for_totals(
+        groups: Groups, totals: Ints, unit: int, min_group_size: float | None, knocked_out: Ints | int = 0
+    ) -> "GroupPlan":
+        """The plan for a table whose weights by group and label are `totals`, including those `knocked_out`."""
+        refused = (np.zeros_like(totals) + knocked_out).sum(axis=1) / unit
+        return GroupPlan(groups, totals.sum(axis=1) / unit, Scope(min_group_size=min_group_size), knocked_out=refused)
 
     @staticmethod
     def for_model(fitted: Fitted) -> "GroupPlan":
         """The plan that a model with features was fitted by, rebuilt from its training counts."""
-        rows = np.sum(fitted.bin_rows[0], axis=1)
+        rows = np.sum(fitted.bin_rows[0], axis=1) + np.array(fitted.knocked_out or 0)
         return GroupPlan(fitted.rule.groups, rows, Scope(min_group_size=fitted.settings.min_group_size))
 
     def for_fold(self, totals: Ints, unit: int) -> "GroupPlan":
@@ -91,7 +95,7 @@ class GroupPlan:
     @cached_property
     def pooled(self) -> list[int]:
         """The groups that are too small for a card and a cutoff of their own."""
-        pooled = is_small(self.rows, self.scope.min_group_size)
+        pooled = is_small(self.rows, self.scope.min_group_size) | (self.rows == self.knocked_out)
         if self.fold_rows is not None:
             lacks_a_label = ~self.fold_rows[:, [NO, YES]].all(axis=1)
             pooled |= lacks_a_label & is_small(self.fold_rows.sum(axis=1), self.scope.min_group_size)

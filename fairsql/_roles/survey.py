@@ -12,6 +12,7 @@ from fairsql._model.arrays import UNKNOWN
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.notes import Note
+from fairsql._model.options import Names
 from fairsql._model.roles import MAX_GROUPS, Groups, Target
 from fairsql._roles.bins_option import BinsArgument, with_bands
 from fairsql._roles.groups import GroupPlan
@@ -23,6 +24,7 @@ from fairsql._roles.inference import (
     sensitive_columns,
     target_column,
 )
+from fairsql._roles.knockouts import knockout_columns, require_rows_left, require_yes_or_no
 from fairsql._tables.source import Source
 
 
@@ -38,6 +40,10 @@ class SurveyOptions(RoleOptions):
         "['NY']]}. Cuts of a sensitive column make its groups.",
         form="pairs",
     )
+    knockout: Names | None = declare.columns(
+        "Yes/no columns of policy rules. A row where one is true is refused whatever its points, and counts as "
+        "refused in every rate."
+    )
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,7 @@ class Roles:
     unlabelled: int  # rows, unweighted
     inferred: tuple[str, ...]  # the roles that the caller did not name
     notes: tuple[Note, ...]
+    knockouts: tuple[Column, ...] = ()
 
     @property
     def groups(self) -> Groups:
@@ -61,7 +68,7 @@ class Roles:
     def columns(self) -> list[Column]:
         """The columns that have a role, and so are no features."""
         named = (self.target and self.target.column, self.weight, self.tie_break)
-        return [*self.groups.columns, *(column for column in named if column)]
+        return [*self.groups.columns, *(column for column in named if column), *self.knockouts]
 
 
 def survey(
@@ -79,15 +86,17 @@ def survey(
     sensitive = with_bands(source, sensitive_columns(source, options.sensitive), options.bins)
     weight = weight_column(source, options.weight)
     tie_break = _tie_break_column(source, options.tie_break)
+    knockouts = knockout_columns(source, options.knockout, [*sensitive, weight, tie_break, *taken])
     label = None
     if labelled:
-        label, counted = _count_with_target(source, options.target, sensitive, weight, taken)
+        label, counted = _count_with_target(source, options.target, [*sensitive, *knockouts], weight, taken)
     else:
-        counted = crosstab(source, sensitive, weight)
+        counted = crosstab(source, [*sensitive, *knockouts], weight)
     if tie_break and tie_break.name in [column.name for column in (*sensitive, label) if column]:
         raise FairSQLError(f"tie_break= needs a unique key, and {tie_break.name!r} is the target or sensitive.")
 
     counted.require_rows()
+    require_yes_or_no(counted, knockouts)
     target = None
     notes: list[Note] = []
     unlabelled = 0
@@ -100,30 +109,33 @@ def survey(
             f"{source.name!r} has one group only, {groups.show(0)!r} in {', '.join(groups.names)}, and "
             "fairness compares two or more. Name another column with sensitive=."
         )
-    rows = Rows.of(counted, groups, target)
-    privileged = privileged_group(groups, options.privileged, rows.totals[:, :UNKNOWN])
+    rows = Rows.of(counted, groups, target, knockouts)
+    require_rows_left(rows, knockouts, needs_labels=target is not None)
+    privileged = privileged_group(groups, options.privileged, rows.all_totals[:, :UNKNOWN])
     settled = {"target": target, "favorable": target, "sensitive": groups, "privileged": privileged}
     inferred = tuple(role for role, value in settled.items() if value is not None and role not in options.given)
     notes += lookalike_groups(groups)
-    plan = GroupPlan.for_totals(groups, rows.totals, rows.unit, min_group_size)
-    return Roles(plan, target, privileged, weight, tie_break, unlabelled, inferred, tuple(notes)), rows
+    plan = GroupPlan.for_totals(groups, rows.all_totals, rows.unit, min_group_size, rows.knocked_out)
+    return Roles(plan, target, privileged, weight, tie_break, unlabelled, inferred, tuple(notes), knockouts), rows
 
 
 def _count_with_target(
-    source: Source, target: str | None, sensitive: Sequence[Column], weight: Column | None, taken: Sequence[Column]
+    source: Source, target: str | None, keys: Sequence[Column], weight: Column | None, taken: Sequence[Column]
 ) -> tuple[Column, Crosstab]:
-    """The target column, and the crosstab of it with the sensitive columns."""
-    taken = [*taken, *sensitive, *([weight] if weight else [])]
+    """The target column, and the crosstab of it with the sensitive and knock-out columns in `keys`."""
+    taken = [*taken, *keys, *([weight] if weight else [])]
     # The crosstab itself can confirm a likely target, which saves a scan. A weighted one cannot: it omits weight 0.
     if target is None and weight is None and (likely := likely_target(source, taken)):
         with suppress(TooManyValuesError):
-            counted = crosstab(source, [*sensitive, likely], None)
+            counted = crosstab(source, [*keys, likely], None)
             if len(counted.values(likely)) == 2:
                 return likely, counted
     label = target_column(source, target, taken)
     if label.name in [column.name for column in taken]:
-        raise FairSQLError(f"{label.name!r} cannot be the target and also sensitive, the weight or the score.")
-    return label, crosstab(source, [*sensitive, label], weight)
+        raise FairSQLError(
+            f"{label.name!r} cannot be the target and also sensitive, a knock-out, the weight or the score."
+        )
+    return label, crosstab(source, [*keys, label], weight)
 
 
 def _tie_break_column(source: Source, name: str | None) -> Column | None:

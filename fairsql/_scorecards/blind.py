@@ -86,7 +86,7 @@ def _balance(
 ) -> Scorecard:
     """Search for the card, and say what the search did to the starting one."""
     start = objective.start
-    judge = Judge(columns, goal, binned.rows.totals.astype(float))
+    judge = Judge(columns, goal, binned.rows.all_totals.astype(float))
     best, why_reversed = _Attempts(BlindSearch(binned, judge, objective, monotone_pairs)).best()
     if best.card == start:
         note = Note("blind", "Blind: one card and one cutoff. The starting points are unchanged.")

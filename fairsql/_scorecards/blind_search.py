@@ -273,5 +273,5 @@ def _deviation(everyone: Histogram, card: Points) -> float:
 
 def _rate_at(everyone: Histogram, cutoff: float) -> Fraction:
     """Return the share of the rows that reach the cutoff, in thousandths, and never quite none or all."""
-    share = float(everyone.at_least(cutoff).sum() / everyone.weights.sum())
+    share = float(everyone.at_least(cutoff).sum() / everyone.weight_by_label.sum())
     return Fraction(round(1000 * min(max(share, 0.005), 0.995)), 1000)

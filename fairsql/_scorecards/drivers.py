@@ -1,6 +1,7 @@
 """How much each feature contributes to the gap in mean points between groups, from the training counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -43,6 +44,11 @@ def _column_drivers(fitted: Fitted, column: BalancedColumn) -> list[Driver]:
     rule = fitted.rule
     cards = [rule.card_of(group) for group in range(len(rule.groups))]
     group_rows = np.sum(fitted.bin_rows[0], axis=1)
+
+    has_rows = group_rows @ column.membership > 0  # a value has none if all its rows are knocked out
+    if has_rows.sum() < 2:
+        return []
+    column = replace(column, names=list(compress(column.names, has_rows)), membership=column.membership[:, has_rows])
 
     total_points = {}  # by feature, an array by group
     reveals = {}

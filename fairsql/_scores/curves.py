@@ -44,31 +44,29 @@ class CutoffCurve:
     selected: Ints  # the weight selected
     correct: Floats  # the weight decided as labelled, with the unfavorable rows counted `cost` times
     constrained: Ints  # the constrained weight selected
+    # These two include the knocked-out rows, so even the lowest cutoff may select less.
+    total_weight: int
+    constrained_weight: int
 
     @staticmethod
     def of(histogram: Histogram, metric: RateMetric = SELECTION_RATE, cost: float = 1) -> "CutoffCurve":
-        nobody = np.zeros_like(histogram.weights[:1])
+        by_label = histogram.weight_by_label
+        nobody = np.zeros_like(by_label[None])
         selected_by_label = np.concatenate([nobody, histogram.weights.cumsum(axis=0)])
-        refused_unfavorable = selected_by_label[-1, NO] - selected_by_label[:, NO]
+        refused_unfavorable = by_label[NO] - selected_by_label[:, NO]
         highest = float(histogram.scores[0]) if histogram.highest_score is None else histogram.highest_score
         return CutoffCurve(
             cutoffs=np.concatenate([[_cutoff_above(highest)], histogram.scores]),
             selected=selected_by_label.sum(axis=1),
             correct=selected_by_label[:, YES] + float(cost) * refused_unfavorable,
             constrained=metric.of(selected_by_label),
+            total_weight=int(by_label.sum()),
+            constrained_weight=int(metric.of(by_label)),
         )
 
     @property
-    def total_weight(self) -> int:
-        return int(self.selected[-1])
-
-    @property
-    def constrained_weight(self) -> int:
-        return int(self.constrained[-1])
-
-    @property
     def rates(self) -> Floats:
-        return np.asarray(self.constrained / self.constrained[-1])
+        return np.asarray(self.constrained / self.constrained_weight)
 
     @property
     def candidates(self) -> CandidateCutoffs:
@@ -79,7 +77,7 @@ class CutoffCurve:
         if not split_ties:
             (nearest,) = self._nearest(np.array([doubled_target(rate, self.constrained_weight)]))
             return CutoffChoice(float(self.cutoffs[nearest]))
-        target = rate * self.constrained_weight
+        target = min(rate * self.constrained_weight, Fraction(int(self.constrained[-1])))
         crossing = int(np.searchsorted(self.constrained, math.ceil(target)))
         if int(self.constrained[crossing]) == target:
             return CutoffChoice(float(self.cutoffs[crossing]))
@@ -93,8 +91,9 @@ class CutoffCurve:
         """Return what the group achieves when it aims at each of these rates."""
         own_rates = self.rates
         if not split_ties:
-            nearest = self._nearest(np.ceil(2 * rates * self.constrained[-1]).astype(np.int64))
+            nearest = self._nearest(np.ceil(2 * rates * self.constrained_weight).astype(np.int64))
             return CandidateCutoffs(own_rates[nearest], self.selected[nearest].astype(float), self.correct[nearest])
+        rates = np.minimum(rates, own_rates[-1])
         after = np.clip(np.searchsorted(own_rates, rates), 1, len(self.cutoffs) - 1)
         before = after - 1
         step = own_rates[after] - own_rates[before]

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -33,13 +34,13 @@ class Scores(ABC):
 
     @property
     def totals(self) -> Ints:
-        """The training weight that has a score, by group and label."""
-        return self.rows.totals
+        """The training weight that gets a decision, by group and label. Knocked-out rows always get one."""
+        return self.rows.all_totals
 
     @property
     def unscored(self) -> float:
         """The weighted number of rows that have no score."""
-        return int(self.rows.totals.sum() - self.totals.sum()) / self.rows.unit
+        return int(self.rows.all_totals.sum() - self.totals.sum()) / self.rows.unit
 
     @abstractmethod
     def histograms(self) -> list[Histogram]:
@@ -101,10 +102,15 @@ class Scores(ABC):
             result = result.drop_null()  # the rows with no score
             refused, selected = self.rows.to_array(result, ints(result["selected"]), 2)
             held_out = Tally(refused[HELD_OUT], selected[HELD_OUT]) if self.rows.fold else None
-            tally = Tally(refused[TRAINING], selected[TRAINING], held_out)
+            tally = Tally(refused[TRAINING] + self.rows.knocked_out, selected[TRAINING], held_out)
             self.rows.require_unchanged(np.array_equal(tally.totals, self.totals))
             self._tallies[tuple(cutoffs)] = tally
         return self._tallies[tuple(cutoffs)]
+
+    def _with_knocked_out(self, histograms: Sequence[Histogram]) -> list[Histogram]:
+        """Return each group's histogram of training rows with the weight that its knock-outs refuse."""
+        pairs = zip(histograms, self.rows.knocked_out_totals, strict=True)
+        return [replace(histogram, knocked_out=by_label) for histogram, by_label in pairs]
 
     def _lowest_selected_hashes(
         self, choices: Mapping[int, CutoffChoice], tie_break: Column, metric: RateMetric

@@ -22,6 +22,7 @@ class Histogram:
     weights: NDArray[Any]  # by score and label
     selected: NDArray[Any] | None = None  # how much of `weights` is selected, once the rows have been decided
     highest_score: float | None = None  # set where `scores` holds only the lowest score of each bucket
+    knocked_out: NDArray[Any] | int = 0  # by label, the weight that no cutoff selects; it is not in `weights`
 
     @staticmethod
     def of(scores: Floats, weights: NDArray[Any], selected: NDArray[Any] | None = None) -> "Histogram":
@@ -44,11 +45,13 @@ class Histogram:
         scores = np.concatenate([histogram.scores for histogram in histograms])
         weights = np.concatenate([histogram.weights for histogram in histograms])
         selected = [histogram.selected for histogram in histograms if histogram.selected is not None]
-        return Histogram.of(scores, weights, np.concatenate(selected) if len(selected) == len(histograms) else None)
+        merged = Histogram.of(scores, weights, np.concatenate(selected) if len(selected) == len(histograms) else None)
+        return replace(merged, knocked_out=sum(histogram.knocked_out for histogram in histograms))
 
     @property
     def weight_by_label(self) -> NDArray[Any]:
-        return np.asarray(self.weights.sum(axis=0))
+        """The weight that a rate is taken over, which includes the knocked-out rows."""
+        return np.asarray(self.weights.sum(axis=0) + self.knocked_out)
 
     @property
     def weight_by_score(self) -> NDArray[Any]:
@@ -67,7 +70,14 @@ class Histogram:
 
     def at_band_floors(self, cutoff: float) -> "Histogram":
         """Return the histogram with each row moved down to the lowest score of its band."""
-        return Histogram.of(self._band_floors(cutoff), self.weights)
+        return replace(Histogram.of(self._band_floors(cutoff), self.weights), knocked_out=self.knocked_out)
+
+    def with_refused_at_bottom(self, by_label: NDArray[Any] | int) -> "Histogram":
+        """Return the decided rows with this knocked-out weight below every score, which is how it ranks."""
+        if not np.any(by_label):
+            return self
+        refused = np.atleast_2d(by_label)
+        return Histogram.merged([self, Histogram(np.array([-np.inf]), refused, np.zeros_like(refused))])
 
     def labelled_at_band_means(self, cutoff: float) -> "Histogram":
         """Return the histogram of the labelled rows, each moved to their mean score in its band."""
@@ -169,5 +179,6 @@ def margins_by_group(
         margin = (histogram.scores - cutoff.cutoff) / scale
         selected = histogram.weights * (histogram.scores > cutoff.cutoff)[:, None]
         selected[histogram.scores == cutoff.cutoff] = selected_in_all - selected.sum(axis=0)
-        margins.append(Histogram.of(margin, histogram.weights / unit, selected / unit))
+        scored = Histogram.of(margin, histogram.weights / unit, selected / unit)
+        margins.append(scored.with_refused_at_bottom(np.divide(histogram.knocked_out, unit)))
     return margins

@@ -34,11 +34,11 @@ class OutsideScores(Scores):
             rows = replace(rows, values=rows.values.negating(score))
         super().__init__(rows, s.extend(rows.query(), {SCORE: outside_score(rows.values, rows.values.value(score))}))
         (self._buckets,) = count_buckets(rows, [score], bits=3)
-        rows.require_unchanged(np.array_equal(self.totals + self._buckets.missing[TRAINING], rows.totals))
+        rows.require_unchanged(np.array_equal(self.totals + self._buckets.missing[TRAINING], rows.all_totals))
 
     @property
     def totals(self) -> Ints:
-        return np.asarray(self._buckets.counts[:, TRAINING].sum(axis=0))
+        return np.asarray(self._buckets.counts[:, TRAINING].sum(axis=0) + self.rows.knocked_out)
 
     @property
     def span(self) -> Span | None:
@@ -86,7 +86,7 @@ class OutsideScores(Scores):
             weights = _weight_by_bucket_and_group(buckets, metric)
             at_or_above = weights[::-1].cumsum(axis=0)[::-1]
             above = at_or_above - weights
-            target = rate_by_group * weights.sum(axis=0)
+            target = np.minimum(rate_by_group * metric.of(self.totals), weights.sum(axis=0))
             holds_target = (at_or_above >= target * (1 - _ROUNDING)) & (above <= target * (1 + _ROUNDING))
             must_split = (holds_target & (weights > 0) & (buckets.lows < buckets.highs)).any(axis=1)
             pieces = max(16, 1024 // max(int(must_split.sum()), 1))
@@ -116,7 +116,7 @@ class OutsideScores(Scores):
         for group in range(self.rows.groups):
             histogram = Histogram.of(self._buckets.lows[:, group], self._buckets.counts[:, TRAINING, group])
             histograms.append(replace(histogram, highest_score=float(self._buckets.highs[:, group].max())))
-        return histograms
+        return self._with_knocked_out(histograms)
 
     def _rows_by_bucket_and_label(self) -> Floats:
         return np.asarray(self._buckets.counts[:, TRAINING].sum(axis=1) / self.rows.unit)

@@ -136,7 +136,7 @@ class PointScores(Scores):
     def _count_in_bands(self, rate: Fraction, fixed: Mapping[int, Cut]) -> list[Cut]:
         """In one pass, find the cutoffs that `quantiles` returns and cache the histograms in bands around them."""
         rows = self.rows
-        targets = {group: doubled_target(rate, int(by_label.sum())) for group, by_label in enumerate(rows.totals)}
+        targets = {group: doubled_target(rate, int(by_label.sum())) for group, by_label in enumerate(self.totals)}
         given = {group: cutoff.cutoff for group, cutoff in fixed.items()}
         result = rows.source.fetch(bands_query(rows, quantile_query(rows, self._scored, targets, given)))
         by_group = self._read_cutoffs(result) | given
@@ -157,7 +157,8 @@ class PointScores(Scores):
         weights[np.arange(result.num_rows), labels] = ints(result["weight"])
         in_fold = folds == fold
         by_group = (in_fold & (groups == group) for group in range(self.rows.groups))
-        return [Histogram.of(scores[in_group], weights[in_group]) for in_group in by_group]
+        histograms = [Histogram.of(scores[in_group], weights[in_group]) for in_group in by_group]
+        return self._with_knocked_out(histograms) if fold == TRAINING else histograms
 
     def _check_totals(self, result: pa.Table, weighted_points: np.ndarray) -> None:
         """Raise if the table has changed since it was counted.

@@ -36,6 +36,7 @@ def batch_warnings(
     return [
         *key_warnings(source, fitted.rule),
         *_empty_column_warnings(source, fitted, rows),
+        *_unclear_knockout_warnings(source, fitted.rule),
         *_lookalike_warnings(source, fitted.rule, all_ok=set(rows_by_status) == {"ok"}),
         *_doubtful_row_notes(source, fitted, rows_by_status, withheld),
     ]
@@ -97,6 +98,21 @@ def _empty_column_warnings(source: Source, fitted: Fitted, rows: int) -> list[No
         "fitted on. Check the feed."
     )
     return [warning("empty_column", text)]
+
+
+def _unclear_knockout_warnings(source: Source, rule: Rule) -> list[Note]:
+    """Warn of text in a knock-out column that means neither yes nor no."""
+    columns = [column for column in rule.knockouts if column.kind == "text"]
+    counts = count_rows_where(source, source.relation, [source.values.is_unclear(column) for column in columns])
+    return [
+        warning(
+            "knockouts",
+            f"In {rows:,} of the rows, the knock-out {column.name!r} is neither yes nor no. It does not refuse them, "
+            "and their status is unseen_value. Spell it as yes or no in a view.",
+        )
+        for column, rows in zip(columns, counts, strict=True)
+        if rows
+    ]
 
 
 def _doubtful_row_notes(

@@ -18,6 +18,7 @@ from fairsql._model.bins import Bins, Ranges
 from fairsql._model.columns import Column, Value, band_start, key_of
 from fairsql._model.errors import FairSQLError, suggestion
 from fairsql._model.fitted import Fitted
+from fairsql._model.knockouts import is_unclear, says_yes
 from fairsql._model.options import names_in
 from fairsql._model.rule import INTEGER_SPELLING, POINTS_PER_NAT, TIE_HASH_DIGITS, Cut
 from fairsql._scoring import statuses
@@ -59,7 +60,7 @@ class Decider:
         output.require_no_clash(kept)
 
         columns = [rule.score] if rule.score else [bins.column for bins in rule.features]
-        values = {column.name: value_of(row, column) for column in columns}
+        values = {column.name: value_of(row, column) for column in (*columns, *rule.knockouts)}
         key = key_text(row, rule.tie_break) if rule.tie_break else None
         bin_indexes = [find_bin(values[name]) for name, find_bin in self._bin_finders.items()]
         card = self._card_index(row)
@@ -67,17 +68,22 @@ class Decider:
         status = self._status(card, score, values, bin_indexes, output)
 
         added: dict[str, Any] = dict.fromkeys(output.added) | {"status": status}
+        reasons = []
         if card is not None and score is not None:
             cut = rule.cards[card].cut
             added["margin"] = (score - cut.cutoff) / (1 if rule.score else POINTS_PER_NAT)
             if status not in output.withheld:
-                selected = _is_selected(score, cut, key)
-                added["decision"] = selected
-                added["prediction"] = spelled_label(fitted.target, selected) if fitted.target else selected
+                added["decision"] = _is_selected(score, cut, key)
             if output.reasons:
-                reasons = self._reasons(card, bin_indexes, wording)[: output.reasons]
-                added |= {f"reason_{n}": reason for n, reason in enumerate(reasons, start=1)}
+                reasons = self._reasons(card, bin_indexes, wording)
             added |= self._probability_and_scaled_score(card, score, output)
+        knockouts = [text for column, text in output.knockout_wording(fitted).items() if says_yes(values[column.name])]
+        if knockouts:
+            added["decision"] = False
+        if (selected := added["decision"]) is not None:
+            added["prediction"] = spelled_label(fitted.target, selected) if fitted.target else selected
+        reasons = [*dict.fromkeys(knockouts), *reasons][: output.reasons]
+        added |= {f"reason_{n}": reason for n, reason in enumerate(reasons, start=1)}
         if output.model_id:
             added["model"] = self._id
         return {name: row[name] for name in kept} | {output.prefix + name: value for name, value in added.items()}
@@ -110,13 +116,15 @@ class Decider:
         output: OutputOptions,
     ) -> str:
         missing = sum(key_of(values[name]) is None for name in self._usual_features)
+        answers = [values[column.name] for column in self._fitted.rule.knockouts]
         applies = {
+            "knocked_out": any(map(says_yes, answers)),
             "unknown_group": card is None,
             "missing_score": score is None,
             "mostly_missing": missing > len(self._usual_features) // 2,
             "out_of_range": any(bounds.exclude(values[bounds.column.name]) for bounds in self._bounds),
             "pooled_group": card is not None and self._fitted.rule.cards[card].pooled,
-            "unseen_value": None in bin_indexes or self._has_unlabelled_value(values),
+            "unseen_value": None in bin_indexes or self._has_unlabelled_value(values) or any(map(is_unclear, answers)),
         }
         return next((status for status in statuses.in_order(output.withheld) if applies[status]), "ok")
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairsql._model import options as declare
+from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError, listing, suggestion
 from fairsql._model.fitted import Fitted
 from fairsql._model.options import Names, names_in, require_choice, require_number
@@ -125,7 +126,7 @@ class OutputOptions(declare.Options):
     def wording(self, fitted: Fitted) -> list[str]:
         """Return what each feature is called as a reason: its label in `reason_labels`, or else its name."""
         features = [bins.column.name for bins in fitted.rule.features]
-        known = [*(name for name, _ in fitted.left_out), *features]
+        known = [*(name for name, _ in fitted.left_out), *features, *(column.name for column in fitted.rule.knockouts)]
         by_spelling = {name.lower(): name for name in known} | {name: name for name in known}
         labels = {}
         for name, label in (self.reason_labels or {}).items():
@@ -135,6 +136,22 @@ class OutputOptions(declare.Options):
                 raise FairSQLError(f"reason_labels= names {name!r}, which is not a feature of the model.{hint}")
             labels[column] = label
         return [labels.get(name, name) for name in features]
+
+    def knockout_wording(self, fitted: Fitted) -> dict[Column, str]:
+        """Return what each knock-out is called as a reason: its label in `reason_labels`, or else its name."""
+        given = self.reason_labels or {}
+        labels = {name.lower(): label for name, label in given.items()} | dict(given)
+        knockouts = {column.name.lower() for column in fitted.rule.knockouts}
+        of_features = [label for name, label in given.items() if name.lower() not in knockouts]
+        wording = {}
+        for column in fitted.rule.knockouts:
+            label = labels.get(column.name) or labels.get(column.name.lower()) or column.name
+            if not isinstance(label, str) or label in of_features:
+                raise FairSQLError(
+                    f"reason_labels= must give the knock-out {column.name!r} one text, which no feature shares."
+                )
+            wording[column] = label
+        return wording
 
     def require_no_clash(self, carried: list[str]) -> None:
         """Fail if a column that is carried over has the name of one that scoring adds."""

@@ -1,5 +1,6 @@
 """The scoring query: one row out for each row in."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,7 @@ from fairsql._model.rule import POINTS_PER_NAT, Rule
 from fairsql._scores import points_query as p
 from fairsql._scores.points_query import SCORE
 from fairsql._scoring import statuses
+from fairsql._scoring.knockouts import reasons_after_knockouts
 from fairsql._scoring.output import MAX_LOG_ODDS, OutputOptions, score_line, spelled_label
 from fairsql._scoring.reasons import ranked_reasons
 from fairsql._sql import names
@@ -32,6 +34,7 @@ CUTOFF = "_fs_cutoff"
 DECISION = "_fs_decision"
 IN_NO_BIN = "_fs_unseen"
 STATUS = "_fs_status"
+KNOCKED_OUT = "_fs_knocked_out"
 LOG_ODDS = "_fs_log_odds"
 
 
@@ -78,7 +81,10 @@ def scoring_query(
 
 
 def decisions(source: Source, fitted: Fitted, keep: Sequence[Column]) -> tuple[Source, Column]:
-    """Return a source of the columns in `keep` and the model's decision, and the column of that decision."""
+    """Return a source of the columns in `keep` and the model's decision, and the column of that decision.
+
+    The source also has the margin by which rows are ranked, in which a knocked-out row is below all others.
+    """
     columns = tuple(dict.fromkeys(keep))
     prefix = "fair_"
     while any(column.name.lower().startswith(prefix) for column in columns):
@@ -86,6 +92,10 @@ def decisions(source: Source, fitted: Fitted, keep: Sequence[Column]) -> tuple[S
     names = list(dict.fromkeys(column.name for column in columns))
     query = scoring_query(source.values, source.relation, fitted, names, OutputOptions(prefix=prefix))
     decision = Column(f"{prefix}decision", "boolean")
+    if fitted.rule.knockouts:
+        is_knocked_out = s.eq(s.column(f"{prefix}status"), s.string("knocked_out"))
+        margin = s.case([(is_knocked_out, source.values.dialect.exact_double(-math.inf))], s.column(f"{prefix}margin"))
+        query = s.select({f"{prefix}margin": margin}, query, carry=[*map(s.column, [*names, decision.name])])
     return replace(source, relation=query, columns=(*columns, decision)), decision
 
 
@@ -113,9 +123,11 @@ def _stages_and_outputs(values: Values, fitted: Fitted, output: OutputOptions) -
         is_scored = s.negate(s.is_null(s.column(CUTOFF)))
         ranking, reasons = ranked_reasons(values, fitted, wording, output.reasons, is_scored)
         stages |= {f"_fs_ranked_{i}": stage for i, stage in enumerate(ranking)}
-        added += reasons
     else:
-        added += [dialect.as_text(s.node(None))] * output.reasons
+        reasons = [dialect.as_text(s.node(None))] * output.reasons
+    if reasons and rule.knockouts:
+        stages["_fs_worded"], reasons = reasons_after_knockouts(values, output.knockout_wording(fitted), reasons)
+    added += reasons
 
     if output.probability or output.scale is not None:
         lines = [_line(dialect, odds.intercept, odds.slope / POINTS_PER_NAT, score) for odds in fitted.odds]
@@ -149,11 +161,16 @@ def _stages_to_the_decision(values: Values, fitted: Fitted, withheld: Sequence[s
             points = s.add(points, p.per_group([card.offset for card in rule.cards]))
         summed[IN_NO_BIN] = in_no_bin
         summed[SCORE] = points
+    if rule.knockouts:
+        summed[KNOCKED_OUT] = values.is_knocked_out(rule.knockouts)
     stages["_fs_summed"] = summed
 
     tie_hash = values.tie_hash(rule.tie_break) if rule.tie_break else None
+    decision = p.is_selected(s.column(CUTOFF), cutoffs, tie_hash)
+    if rule.knockouts:
+        decision = s.all_of(s.negate(s.column(KNOCKED_OUT)), decision)  # false even where the score is NULL
     stages["_fs_decided"] = {
-        DECISION: p.is_selected(s.column(CUTOFF), cutoffs, tie_hash),
+        DECISION: decision,
         STATUS: _status(values, fitted, withheld),
     }
     return stages, values
@@ -242,13 +259,17 @@ def _prediction(values: Values, fitted: Fitted, decision: Expr) -> Expr:
 def _status(values: Values, fitted: Fitted, withheld: Sequence[str]) -> Expr:
     rule = fitted.rule
     pooled = [group for group, card in enumerate(rule.cards) if card.pooled]
+    unseen = [values.is_unclear(column) for column in rule.knockouts if column.kind == "text"]
+    if rule.features:
+        unseen.insert(0, statuses.unseen_value(values, fitted, s.column(IN_NO_BIN)))
     conditions = {
+        "knocked_out": s.column(KNOCKED_OUT) if rule.knockouts else None,
         "unknown_group": None if rule.blind else s.is_null(s.column(GROUP)),
         "missing_score": s.is_null(s.column(SCORE)) if rule.score else None,
         "mostly_missing": statuses.mostly_missing(values, fitted, s.column(IN_NO_BIN)),
         "out_of_range": statuses.out_of_range(values, fitted),
         "pooled_group": s.is_in(s.column(GROUP), pooled) if pooled else None,
-        "unseen_value": statuses.unseen_value(values, fitted, s.column(IN_NO_BIN)) if rule.features else None,
+        "unseen_value": s.any_of(*unseen) if unseen else None,
     }
     possible = [status for status in statuses.in_order(withheld) if conditions[status] is not None]
     return s.case([(conditions[status], s.string(status)) for status in possible], s.string("ok"))

@@ -63,7 +63,8 @@ def bin_ranks(fitted: Fitted, card: int) -> Ranks:
     shortfalls = []
     for feature, by_bin in enumerate(points_by_feature):
         by_group = fitted.bin_rows[feature]
-        rows = [sum(in_bin) for in_bin in zip(*by_group, strict=True)] if fitted.rule.blind else by_group[card]
+        of_all_rows = fitted.rule.blind or not any(by_group[card])  # knock-outs may have left a group no rows
+        rows = [sum(in_bin) for in_bin in zip(*by_group, strict=True)] if of_all_rows else by_group[card]
         mean = _mean(by_bin, rows)
         # Sorting by the whole number first settles most comparisons without the slow fractions.
         whole, fraction = divmod(mean, 1)

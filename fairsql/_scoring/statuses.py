@@ -14,7 +14,7 @@ from fairsql._sql.values import Values
 
 _WITHOUT_A_SCORE = ("unknown_group", "missing_score")
 # A row shows the first of these that applies.
-STATUSES = (*_WITHOUT_A_SCORE, "mostly_missing", "out_of_range", "pooled_group", "unseen_value")
+STATUSES = ("knocked_out", *_WITHOUT_A_SCORE, "mostly_missing", "out_of_range", "pooled_group", "unseen_value")
 DOUBTS = ("unseen_value", "out_of_range", "mostly_missing")  # the statuses that `undecided=` can name
 
 
@@ -46,7 +46,7 @@ class UnlabelledValues:
 
 def in_order(undecided: Sequence[str]) -> list[str]:
     """Return the statuses by priority. One that takes the decision away comes first, so that it explains the NULL."""
-    return sorted(STATUSES, key=lambda status: status not in (*_WITHOUT_A_SCORE, *undecided))
+    return sorted(STATUSES, key=lambda status: status not in ("knocked_out", *_WITHOUT_A_SCORE, *undecided))
 
 
 def bounds_of(fitted: Fitted) -> list[Bounds]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from fairsql._model.arrays import WEIGHT_UNIT
 from fairsql._model.bins import Bins, Categories, Ranges
 from fairsql._model.columns import Column, Value, band_start
+from fairsql._model.knockouts import NO_WORDS, YES_WORDS
 from fairsql._model.roles import Groups
 from fairsql._model.rule import INTEGER_SPELLING
 from fairsql._sql import syntax as s
@@ -178,6 +179,22 @@ class Values:
         if isinstance(bins, Ranges):
             return bool(bins.common) and self.dictionary_coded
         return not bins.other
+
+    def says_yes(self, column: Column) -> Expr:
+        """Whether a knock-out column is true. The result is never NULL."""
+        value = self.value(column)
+        if column.kind == "text":
+            return s.is_in(self.key(value), map(self.dialect.text, YES_WORDS))
+        return s.all_of(s.negate(self.dialect.is_missing(value)), s.ne(value, 0))
+
+    def is_unclear(self, column: Column) -> Expr:
+        """Whether a knock-out column of text holds a word that means neither yes nor no."""
+        known = [s.string(""), *map(self.dialect.text, (*YES_WORDS, *NO_WORDS))]
+        return s.negate(s.is_in(self.key(self.value(column)), known))
+
+    def is_knocked_out(self, knockouts: Sequence[Column]) -> Expr:
+        """Whether any of these knock-out columns is true. The result is never NULL."""
+        return s.any_of(*map(self.says_yes, knockouts))
 
     def group(self, groups: Groups) -> Expr:
         """The index of the row's group, or NULL for a group that training never saw."""

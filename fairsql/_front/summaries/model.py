@@ -60,6 +60,7 @@ def _role_facts(fitted: Fitted) -> list[tuple[str, str]]:
         "score": rule.score and f"{rule.score.name}, where {'lower' if rule.lower_is_better else 'higher'} is better",
         "weight": fitted.settings.weight,
         "tie_break": rule.tie_break and rule.tie_break.name,
+        "knockout": ", ".join(column.name for column in rule.knockouts),
     }
     return [(role, f"{text} (inferred)" if role in fitted.inferred else text) for role, text in roles.items() if text]
 
@@ -134,7 +135,9 @@ def _legend(fitted: Fitted) -> str:
     condition = "its points reach"
     if rule.score:
         condition = f"{rule.score.name} {'is at most' if rule.lower_is_better else 'reaches'}"
-    sentences = [f"A row is selected when {condition} the cutoff."]
+    sentences = [
+        f"A row is selected when {condition} the cutoff{', unless it is knocked out' if rule.knockouts else ''}."
+    ]
     if any(fit.labelled for fit in fitted.groups):
         sentences.append("The base rate is the favorable share of the labels.")
     sentences.append("Rates are of the rows that set the cutoffs.")

@@ -48,10 +48,14 @@ def _counts(fitted: Fitted) -> Checks:
     for fit in (*fitted.groups, *fitted.trained_groups):
         subsets = [fit.selected, fit.favorable or 0, fit.labelled or 0]
         yield _are_counts([fit.rows, *subsets]) and max(subsets) <= fit.rows, "a group's counts must be within its rows"
+    right_length = len(fitted.knocked_out) == (groups if rule.knockouts else 0)
+    yield right_length and _are_counts(fitted.knocked_out), "each group must have its count of knocked-out rows"
     yield len(fitted.bin_rows) == len(rule.features), "each feature must have its training counts"
     for bins, by_group in zip(rule.features, fitted.bin_rows, strict=True):
         right_shape = [len(rows) for rows in by_group] == [bins.size] * groups
-        has_rows = all(_are_counts(rows) and sum(rows) > 0 for rows in by_group)
+        with_knocked_out = zip(by_group, fitted.knocked_out or [0] * groups, strict=False)
+        has_rows = all(_are_counts(rows) and sum(rows) + refused > 0 for rows, refused in with_knocked_out)
+        has_rows = has_rows and any(map(any, by_group))
         yield right_shape and has_rows, f"{bins.column.name!r} must have training counts for each group and bin"
 
 
@@ -99,6 +103,9 @@ def _rule(rule: Rule) -> Checks:
         yield from _values(rule.score, ())
         yield rule.score.family == "number", "a score must be numeric"
     yield bool(rule.score) or not rule.lower_is_better, "only an outside score can be negated"
+    for column in rule.knockouts:
+        yield from _values(column, ())
+        yield column.family != "time" and not column.bands, f"{column.name!r} must be a yes/no column"
     if rule.tie_break:
         yield from _values(rule.tie_break, ())
     yield len(rule.cards) == (1 if rule.blind else len(rule.groups)), "there must be a card per group, or one if blind"

@@ -23,6 +23,7 @@ class Ranges(v2.Ranges, tag="ranges"):
 class Rule(v2.Rule):
     features: list[Categories | Ranges]  # type: ignore[assignment]
     score_aliases: Aliases = []
+    knockouts: list[v2.Column] = []
 
 
 class Settings(v2.Settings):
@@ -45,6 +46,7 @@ class Model(v2.Model):
     rule: Rule
     settings: Settings
     spans: list[Span] | None = None  # type: ignore[assignment]
+    knocked_out: list[float] = []
     no_evidence: list[NoEvidence] = []
     options: list[tuple[str, Any]] | None = None
 
