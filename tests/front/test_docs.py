@@ -9,7 +9,7 @@ from tests.support.pages import run_page
 from tests.support.paths import ROOT
 
 # The warehouse page needs servers, so the engine tests run it.
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if page.name != "warehouses.md"]
+PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if page.name != "warehouses.md"]
 
 
 @may_warn("Ties in the score", "that no labelled row has")

@@ -1,15 +1,18 @@
 """Run the examples in the README and the docs.
 
 A page's `python` blocks run in order in one namespace, and its `bash` blocks' `fairsql` commands between them,
-all in an empty folder. A `text` block straight after a block must appear in what that block printed.
+all in an empty folder. A `cp` copies one of the repository's files there. The `text` blocks straight after a block must
+appear in what that block printed.
 """
 
 import re
 import shlex
+import shutil
 
 import pytest
 
 from fairsql._front.cli import main
+from tests.support.paths import ROOT
 
 
 def blocks(page):
@@ -18,7 +21,10 @@ def blocks(page):
 
 def run_commands(block):
     for line in block.replace("\\\n", " ").splitlines():
-        if line.startswith("fairsql "):
+        if line.startswith("cp "):
+            _, source, target = shlex.split(line)
+            shutil.copy(ROOT / source, target)
+        elif line.startswith("fairsql "):
             expected = int(found[1]) if (found := re.search(r"# exits (\d)", line)) else 0
             with pytest.raises(SystemExit) as ended:
                 main(shlex.split(line, comments=True)[1:])
@@ -34,6 +40,7 @@ def run_page(page, capsys, namespace):
             run_commands(block)
         elif language == "text" and printed is not None:
             assert block.strip() and block.strip() in printed
+            continue
         elif language == "sql" and printed is not None and page.name == "README.md":
             assert "".join(block.split()) == "".join(printed.split())
         output = capsys.readouterr().out
