@@ -8,7 +8,7 @@ CONDA_CREATE = micromamba create --yes --quiet --override-channels --channel con
 PYTEST = -m pytest -q
 ON_TWO_CORES = -n 2 --dist worksteal
 # Each of these runs in one process, so that it starts its server once. The long ones are first, for `make -j2`.
-ENGINE_TESTS = test-spark test-trino test-postgres test-dialects test-dbt test-browser
+ENGINE_TESTS = test-spark test-trino test-postgres test-clickhouse test-hosted test-dialects test-dbt test-browser
 
 .PHONY: demo test test-slow test-oldest test-engines test-all $(ENGINE_TESTS) lint lint-style lint-types
 .PHONY: bench bench-accuracy bench-blind bench-scorecards bench-warehouses bench-check paper
@@ -31,6 +31,7 @@ $(ENGINE_TESTS): test-%: .venv/.all
 	$(BIN)/python $(PYTEST) --part=$*
 
 test-trino: .venv-trino/.ready
+test-hosted: .venv/.zetasql
 test-dialects: .venv/.zetasql .mysql/bin/mysqld
 test-dbt: .venv-dbt/.ready
 
@@ -97,7 +98,8 @@ paper: .venv/.test
 	touch $@
 
 .venv/.all: pyproject.toml | .venv/bin/pip
-	$(BIN)/pip $(INSTALL) -e ".[excel,postgres,report,sklearn,spark,trino]" --group test --group slow --group engines --group lint
+	$(BIN)/pip $(INSTALL) -e ".[bigquery,chdb,clickhouse,databricks,excel,postgres,report,sklearn,snowflake,spark,trino]" \
+		--group test --group slow --group engines --group lint
 	touch $@ .venv/.lint .venv/.test
 
 .venv-dbt/.ready: examples/dbt/requirements.txt | .venv-dbt/bin/pip

@@ -141,8 +141,12 @@ def with_columns(source: Source, derived: Mapping[Column, Expr]) -> tuple[Source
 def period_start(values: Values, column: Column, period: str) -> Expr:
     """Return the period's first day. It is computed from the epoch, so that the session's time zone plays no part."""
     days = s.cast(s.call("floor", s.div(values.value(column), _SECONDS_PER_DAY)), "INT")
-    day = s.add(s.cast(s.string("1970-01-01"), "DATE"), days)
-    return day if period == "day" else s.cast(s.call("date_trunc", s.string(period), day), "DATE")
+    if period == "week":
+        # Engines and their settings disagree on a week's first day. Day 0 was a Thursday, three days after a Monday.
+        weeks = s.cast(s.call("floor", s.div(s.add(days, 3), 7)), "INT")
+        days = s.sub(s.mul(weeks, 7), 3)
+    day = values.dialect.date_from_days(days)
+    return day if period in ("day", "week") else values.dialect.truncate_date(day, period)
 
 
 def _period_name(start: date, period: str | None) -> str:

@@ -1,4 +1,4 @@
-"""The database engines. Each has a `Reader`, which runs queries, and may have a `Publisher`, which writes."""
+"""The database engines. Each has a `Reader`, which runs queries, and a `Publisher`, which writes."""
 
 from pkgutil import resolve_name
 from typing import Any
@@ -7,38 +7,42 @@ from fairsql._engines.publisher import Publisher
 from fairsql._engines.reader import Reader, class_names
 from fairsql._model.errors import FairSQLError
 
-# For each class of connection, as `package.Class`: its reader, and its publisher or None.
-# These are given by name, so that a driver is imported only when it is used.
-_ENGINES: dict[str, tuple[str, str | None]] = {
+_VIEWS_ONLY = "warehouses.publisher.ViewPublisher"
+# For each class of connection: its reader and its publisher. These are given by name, so that a driver is imported
+# only when it is used. A class is `package.Class`, or has its whole module where the package has several of that name.
+_ENGINES: dict[str, tuple[str, str]] = {
     "duckdb.DuckDBPyConnection": ("duckdb.reader.DuckDBReader", "duckdb.publisher.DuckDBPublisher"),
     "psycopg.Connection": ("postgres.reader.PostgresReader", "postgres.publisher.PostgresPublisher"),
     "pyspark.SparkSession": ("spark.reader.SparkReader", "spark.publisher.SparkPublisher"),
     "trino.Connection": ("trino.reader.TrinoReader", "trino.publisher.TrinoPublisher"),
+    "chdb.Session": ("warehouses.clickhouse.ChdbReader", _VIEWS_ONLY),
+    "chdb.state.sqlitelike.Connection": ("warehouses.clickhouse.ChdbReader", _VIEWS_ONLY),
+    "clickhouse_connect.HttpClient": ("warehouses.clickhouse.ConnectReader", _VIEWS_ONLY),
+    "clickhouse_connect.ChdbClient": ("warehouses.clickhouse.ConnectReader", _VIEWS_ONLY),
+    "google.cloud.bigquery.client.Client": ("warehouses.bigquery.BigQueryReader", _VIEWS_ONLY),
+    "databricks.Connection": ("warehouses.databricks.DatabricksReader", _VIEWS_ONLY),
+    "snowflake.Connection": ("warehouses.snowflake.SnowflakeReader", _VIEWS_ONLY),
 }
 
 
 def reader_for(con: object) -> Reader:
-    for class_name in class_names(con):
+    with_modules = [f"{cls.__module__}.{cls.__name__}" for cls in type(con).__mro__]
+    for class_name in [*class_names(con), *with_modules]:
         if class_name in _ENGINES:
             reader_name, _ = _ENGINES[class_name]
             reader: Reader = _load(reader_name)(con)
             return reader
     raise FairSQLError(
-        f"The first argument must be a DuckDB connection, a psycopg 3 connection, a Trino connection or a "
-        f"SparkSession, not {type(con).__name__}. To start with DuckDB, pass duckdb.connect()."
+        "The first argument must be a DuckDB connection, a psycopg 3 connection, a SparkSession, a connection to "
+        "Trino, Databricks or Snowflake, a chDB session, or a clickhouse-connect or BigQuery client, "
+        f"not {type(con).__name__}. To start with DuckDB, pass duckdb.connect()."
     )
 
 
 def publisher_for(reader: Reader) -> Publisher:
-    reader_class = f"{type(reader).__module__}.{type(reader).__name__}"
-    for reader_name, publisher_name in _ENGINES.values():
-        if publisher_name and reader_class == f"{__name__}.{reader_name}":
-            publisher: Publisher = _load(publisher_name)(reader)
-            return publisher
-    raise FairSQLError(
-        f"On {reader.dialect.name}, fairsql only reads: it keeps no views, scores or registry there. "
-        "Run the query that Model.sql gives with your own tools."
-    )
+    reader_name = f"{type(reader).__module__}.{type(reader).__name__}".removeprefix(f"{__name__}.")
+    publisher: Publisher = _load(dict(_ENGINES.values())[reader_name])(reader)
+    return publisher
 
 
 def _load(name: str) -> Any:

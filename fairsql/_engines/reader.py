@@ -30,9 +30,11 @@ class Reader(ABC):
     """Describes tables and runs queries on the caller's connection, which it leaves as it found it."""
 
     dialect: Dialect
+    needs_trial = False  # whether the tests have never run this engine through this client
 
     def __init__(self, con: Any) -> None:
         self.con = con
+        self.on_fetch: Callable[[Expr], None] | None = None  # is told of each aggregate query
 
     @abstractmethod
     def describe(self, name: str) -> Table:
@@ -66,6 +68,8 @@ class Reader(ABC):
 
     def fetch(self, query: Expr) -> pa.Table:
         """Run an aggregate query, and return its whole result."""
+        if self.on_fetch:
+            self.on_fetch(query)
         return self.run(self.dialect.render(query), self._fetch)
 
     def lazy(self, query: Expr) -> Any:

@@ -14,6 +14,7 @@ from fairsql._features.given_bins import SpecialArgument
 from fairsql._front.docstrings import documented
 from fairsql._front.feedback import progress_bar, warn
 from fairsql._front.model import Model
+from fairsql._front.opening import open_source, open_to_learn
 from fairsql._front.results.alternatives import Alternatives
 from fairsql._front.results.audit import Audit, Comparison
 from fairsql._jobs import alternatives as searching
@@ -27,7 +28,7 @@ from fairsql._roles.bins_option import BinsArgument
 from fairsql._roles.probabilities import InferredArgument
 from fairsql._tables import importing
 from fairsql._tables.csv.options import FileOptions
-from fairsql._tables.source import PathArgument, TableArgument, open_source, open_to_learn, table_text
+from fairsql._tables.source import PathArgument, TableArgument, table_text
 
 _COLUMNS_TO_CALIBRATE = 3  # a score, a group and a label
 _REPLACE_TABLE = "Replace an existing table of the same name."

@@ -16,6 +16,7 @@ from fairsql._drift.changes import Thresholds
 from fairsql._drift.counts import count_batch
 from fairsql._front.docstrings import documented
 from fairsql._front.feedback import warn
+from fairsql._front.opening import open_for, open_to_score
 from fairsql._front.report.page import Page, notebook_charts, write_page
 from fairsql._front.results import tables
 from fairsql._front.results.audit import Audit
@@ -40,7 +41,6 @@ from fairsql._roles.probabilities import InferredArgument
 from fairsql._scoring.decider import Decider
 from fairsql._scoring.output import Labels, OutputOptions, Scale
 from fairsql._scoring.query import DialectOptions, query_for, sql_text
-from fairsql._tables.for_model import open_for
 from fairsql._tables.source import PathArgument, Source, TableArgument, table_text
 
 
@@ -254,7 +254,7 @@ class Model(Displayed):
             ['age', 'fair_margin', 'fair_decision', 'fair_prediction', 'fair_status', 'fair_reason_1']
         """
         output = OutputOptions.among(locals())
-        with open_for(self._fitted, con, table) as source:
+        with open_to_score(self._fitted, con, table) as source:
             return source.reader.lazy(query_for(source, self._fitted, output))
 
     @documented(
@@ -316,7 +316,7 @@ class Model(Displayed):
             [(48842,)]
         """
         options = publish.ViewOptions.among(locals())
-        with open_for(self._fitted, con, table) as source:
+        with open_to_score(self._fitted, con, table) as source:
             publish.create_view(source, name, self._fitted, options)
 
     @documented(publish.BatchOptions, into="The name of a table, or the path of a .parquet, .csv or .xlsx file.")
@@ -351,7 +351,7 @@ class Model(Displayed):
         """
         options = publish.BatchOptions.among(locals())
         name = table_text(into)
-        with open_for(self._fitted, con, table) as source:
+        with open_to_score(self._fitted, con, table) as source:
             written = publish.write_scores(source, name, self._fitted, options)
         warn(written.notes)
         return Batch(written)

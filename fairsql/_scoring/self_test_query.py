@@ -74,10 +74,9 @@ def self_test_sql(tests: Sequence[SelfTest], dialect: Dialect) -> str:
 def _comparison(test: SelfTest, dialect: Dialect) -> str:
     """Return a query that scores the test's rows, and names each row's first wrong output or gives NULL."""
     rows = _rows_with_answers(test, dialect)
-    types = {name: next((type(row[name]) for row in rows if row[name] is not None), str) for name in rows[0]}
-    literals = [{name: _literal(dialect, row[name], types[name]) for name in types} for row in rows]
+    types = _column_types(rows)
     options = DialectOptions(dialect=dialect.name, fold_names=True)
-    scoring = sql_text(test.fitted, Query(_inline_table(dialect, literals)), options, test.output)
+    scoring = sql_text(test.fitted, Query(inline_rows(dialect, rows)), options, test.output)
     branches = "".join(
         f"\n  WHEN {_is_right(output, types[f'right_{output}'])} = 0 THEN '{output}'" for output in test.output.added
     )
@@ -111,7 +110,14 @@ def _is_right(output: str, output_type: type) -> str:
     return f"CASE WHEN {equal} THEN 1 WHEN {given} IS NULL AND {right} IS NULL THEN 1 ELSE 0 END"
 
 
-def _inline_table(dialect: Dialect, rows: Sequence[dict[str, str]]) -> str:
+def _column_types(rows: Sequence[Row]) -> dict[str, type]:
+    return {name: next((type(row[name]) for row in rows if row[name] is not None), str) for name in rows[0]}
+
+
+def inline_rows(dialect: Dialect, values: Sequence[Row]) -> str:
+    """Return a query of these rows, whose column names need no quotes."""
+    types = _column_types(values)
+    rows = [{name: _literal(dialect, row[name], types[name]) for name in types} for row in values]
     if dialect.name in ("spark", "databricks"):  # which would copy the scoring into each branch of a union
         tuples = ",\n".join(f"({', '.join(row.values())})" for row in rows)
         return f"SELECT * FROM VALUES\n{tuples}\nAS cases({', '.join(rows[0])})"

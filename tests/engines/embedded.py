@@ -1,4 +1,4 @@
-"""SQLite and ClickHouse, which only score, behind the same `load` and `query` as the engines that fit."""
+"""SQLite and ClickHouse, which run in this process, behind the same `load` and `query` as the servers."""
 
 import sqlite3
 from datetime import date
@@ -49,5 +49,24 @@ class ClickHouse(Warehouse):
     def query(self, sql):
         return self.con.query(sql, "ArrowTable").to_pylist()
 
+    def rows(self, lazy):
+        return lazy.read_all().to_pylist()
+
     def set_zone(self, zone):
         self.execute(f"SET session_timezone = '{zone}'")
+
+
+class ClickHouseConnect(ClickHouse):
+    """The client for servers, on its own backend for chDB and so without HTTP."""
+
+    def __init__(self, folder):
+        import clickhouse_connect
+
+        self.con = clickhouse_connect.get_client(interface="chdb", path=str(folder / "clickhouse"))
+        self.folder = folder
+
+    def execute(self, sql):
+        self.con.command(sql)
+
+    def query(self, sql):
+        return self.con.query_arrow(sql).to_pylist()

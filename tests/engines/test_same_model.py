@@ -1,4 +1,4 @@
-"""The same rows give the same model, decisions and figures on PostgreSQL, Spark and Trino as on DuckDB."""
+"""The same rows give the same model, decisions and figures on PostgreSQL, Spark, Trino and ClickHouse as on DuckDB."""
 
 from itertools import product
 
@@ -17,6 +17,11 @@ from tests.support.paths import ADULT
 pytestmark = pytest.mark.engines
 
 METHODS = ["affnb", "cv2nb", "hffnb", "roc", "nb", "nbns", "afflr"]
+
+
+@pytest.fixture(params=["postgres", "spark", "trino", "clickhouse"])
+def remote(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
@@ -51,7 +56,7 @@ def same_model(connections, make):
 @pytest.mark.parametrize(
     ("remote", "name", "method"),
     [
-        *product(["postgres", "spark"], ["adult", "dutch", "awkward"], METHODS),
+        *product(["postgres", "spark", "clickhouse"], ["adult", "dutch", "awkward"], METHODS),
         # Loading Trino is slow, so it takes every method on the hardest table alone.
         *product(["trino"], ["awkward"], METHODS),
         ("trino", "adult", "affnb"),
@@ -153,7 +158,7 @@ def test_comparing_methods(both):
 
 
 def test_the_documented_limits(both, duck, remote):
-    features, groups = {"postgres": (500, 100), "spark": (50, 10), "trino": (50, 10)}[remote.name]
+    features, groups = (500, 100) if remote.name == "postgres" else (50, 10)
     connections = both(tables.wide(30 * groups, features, groups))
     model = same_model(connections, lambda con: fairsql.fit(con, "t", sensitive="site"))
     assert (len(model.features), model.groups.num_rows) == (features, groups)

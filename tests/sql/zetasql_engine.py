@@ -1,6 +1,9 @@
 """ZetaSQL, Google's reference engine for BigQuery's SQL. It stores nothing, so tables are written into each query."""
 
 import json
+import re
+from datetime import UTC, date, datetime, timedelta
+from decimal import Context, Decimal
 from functools import cache
 from unittest import mock
 
@@ -9,6 +12,7 @@ _TYPES = {
     "bool": "BOOL",
     "float": "FLOAT64",
     "double": "FLOAT64",
+    "decimal128(9, 2)": "NUMERIC",
     "decimal128(10, 2)": "NUMERIC",
     "date32[day]": "DATE",
     "timestamp[us]": "DATETIME",
@@ -49,9 +53,14 @@ class ZetaSQL:
         self.zone = zone
 
     def query(self, sql):
+        columns, rows = self.typed_query(sql)
+        return [dict(zip(dict(columns), row, strict=True)) for row in rows]
+
+    def typed_query(self, sql):
+        """Each column's name and type, and the rows as lists."""
         from zetasql import types
 
-        if self.tables:
+        if self.tables and re.search(rf"FROM\s+`?({'|'.join(map(re.escape, self.tables))})\b", sql):
             tables = ", ".join(f"`{name}` AS ({rows})" for name, rows in self.tables.items())
             sql = f"WITH {tables} SELECT * FROM (\n{sql.rstrip().removesuffix(';')}\n)"
         language = _service().get_language_options(maximum_features=True)
@@ -62,10 +71,27 @@ class ZetaSQL:
             options=types.AnalyzerOptions(language_options=language, default_timezone=self.zone),
             simple_catalog=types.SimpleCatalog(name="empty", builtin_function_options=functions),
         )
-        names = [column.name for column in result.prepared.columns]
-        rows = result.content.to_proto().table_data.row
-        return [dict(zip(names, map(_plain, row.cell), strict=True)) for row in rows]
+        columns = [
+            (column.name, types.TypeKind(column.type.type_kind).name.removeprefix("TYPE_"))
+            for column in result.prepared.columns
+        ]
+        return columns, [list(map(_plain, row.cell)) for row in result.content.to_proto().table_data.row]
 
 
 def _plain(cell):
-    return next((value for _, value in cell.ListFields()), None)
+    field, value = next(iter(cell.ListFields()), (None, None))
+    match field and field.name:
+        case "date_value":
+            return date(1970, 1, 1) + timedelta(days=value)
+        case "timestamp_value":
+            return value.ToDatetime(UTC)
+        case "datetime_value":
+            packed = value.bit_field_datetime_seconds
+            fields = [(26, 14), (22, 4), (17, 5), (12, 5), (6, 6), (0, 6)]  # the year's bits, down to the second's
+            return datetime(*(packed >> start & 2**width - 1 for start, width in fields), value.nanos // 1000)
+        case "numeric_value" | "bignumeric_value":
+            scale = 9 if field.name == "numeric_value" else 38
+            exact = Context(prec=100)
+            scaled = Decimal(int.from_bytes(value, "little", signed=True)).scaleb(-scale, exact)
+            return Decimal(f"{scaled.normalize(exact):f}")
+    return value

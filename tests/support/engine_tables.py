@@ -49,7 +49,10 @@ def awkward(rows=1500):
 
 
 def as_named_on(warehouse, table):
-    """Trino keeps every column's name in lower case."""
+    """Trino keeps every column's name in lower case, and ClickHouse has no time without a zone."""
+    if warehouse.name == "clickhouse" and "local" in table.column_names:
+        zoned = table["local"].cast(pa.timestamp("us", "UTC"))
+        return table.set_column(table.column_names.index("local"), "local", zoned)
     return table.rename_columns([name.lower() for name in table.column_names]) if warehouse.name == "trino" else table
 
 

@@ -12,8 +12,9 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.optimizer.scope import traverse_scope
 
+from fairsql._engines.cursor_reader import qualified
 from fairsql._engines.swapping import Relation
-from fairsql._engines.trino.reader import MATERIALIZED_VIEWS, TrinoReader, qualified
+from fairsql._engines.trino.reader import MATERIALIZED_VIEWS, TrinoReader
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
 from fairsql._sql.tables import Table
@@ -34,7 +35,7 @@ def reads(reader: TrinoReader, source: Table, output: Relation) -> bool:
 
 
 def _scanned_tables(reader: TrinoReader, sql: str) -> list[list[str]]:
-    ((plan,),), _ = reader.run(f"EXPLAIN (TYPE IO, FORMAT JSON) {sql}", reader.send)
+    ((plan,),) = reader.ask(f"EXPLAIN (TYPE IO, FORMAT JSON) {sql}")
     tables = [scan["table"] for scan in json.loads(plan)["inputTableColumnInfos"]]
     return [[table["catalog"], table["schemaTable"]["schema"], table["schemaTable"]["table"]] for table in tables]
 

@@ -9,10 +9,9 @@ from sqlglot import exp
 from trino.transaction import IsolationLevel
 
 from fairsql._engines import outputs
-from fairsql._engines.reader import server_table
 from fairsql._engines.swapping import Relation, SwappingPublisher
 from fairsql._engines.trino import lineage
-from fairsql._engines.trino.reader import TrinoReader, base_type
+from fairsql._engines.trino.reader import TrinoReader
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import statements
 from fairsql._sql import syntax as s
@@ -55,7 +54,7 @@ class TrinoPublisher(SwappingPublisher):
         return comments
 
     def has_table(self, name: str) -> bool:
-        return self.reader.table_type(self.reader.full_name(named_table(name))) is not None
+        return self.reader.exists(self.reader.full_name(named_table(name)))
 
     def _execute(self, sql: str) -> None:
         self._require_no_transaction()
@@ -70,7 +69,7 @@ class TrinoPublisher(SwappingPublisher):
 
     def _find_output(self, name: str, source: Table) -> tuple[exp.Table, Relation | None]:
         self._require_no_transaction()
-        table = table_from(self.reader.full_name(server_table(name, "Trino")))
+        table = table_from(self.reader.full_name(self.reader.table_named(name)))
         old = self._find(table)
         if old and lineage.reads(self.reader, source, old):
             raise outputs.overwrites_source(name, source.name)
@@ -105,7 +104,7 @@ class TrinoPublisher(SwappingPublisher):
             casts |= _ICEBERG_TYPES
         columns = {}
         for column, type_ in self.reader.describe_query(name, query).types.items():
-            stored_type = casts.get(base_type(type_))
+            stored_type = casts.get(self.reader.base_type(type_))
             columns[column] = s.cast(s.column(column), stored_type) if stored_type else s.column(column)
         return s.select(columns, query)
 

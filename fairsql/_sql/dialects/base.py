@@ -131,6 +131,14 @@ class Dialect:
         """Whole seconds since 1970, whatever the session's time zone."""
         return s.call("floor", exp.Extract(this=exp.Var(this="EPOCH"), expression=value))
 
+    def date_from_days(self, days: Expr) -> Expr:
+        """The date that is this many days after 1 January 1970."""
+        return s.add(s.cast(s.string("1970-01-01"), "DATE"), days)
+
+    def truncate_date(self, day: Expr, period: str) -> Expr:
+        """The first day of the date's month, quarter or year."""
+        return s.cast(s.call("date_trunc", s.string(period), day), "DATE")
+
     def is_missing(self, number: Expr) -> Expr:
         """Whether a number is NULL or NaN."""
         return s.any_of(s.is_null(number), self.is_nan(number))

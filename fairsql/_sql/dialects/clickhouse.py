@@ -1,4 +1,4 @@
-"""ClickHouse's SQL, for scoring only."""
+"""ClickHouse's SQL."""
 
 from collections.abc import Sequence
 
@@ -7,9 +7,11 @@ from sqlglot import exp
 from fairsql._model.columns import Kind
 from fairsql._sql import syntax as s
 from fairsql._sql.dialects.base import Dialect
+from fairsql._sql.dialects.shadows import qualify_shadowed_columns
 from fairsql._sql.syntax import Expr
 
 _DEFAULT_QUERY_BYTES = 262_144
+_DEFAULT_AST_ELEMENTS = 50_000
 
 
 class ClickHouse(Dialect):
@@ -17,7 +19,10 @@ class ClickHouse(Dialect):
     executed = True
 
     def render(self, tree: Expr, *, pretty: bool = False) -> str:
-        sql = super().render(tree, pretty=pretty)
+        rewritten = tree.copy()
+        qualify_shadowed_columns(rewritten)
+        _make_grouping_keys_nullable(rewritten)
+        sql = super().render(rewritten, pretty=pretty)
         size = len(sql.encode())
         if size <= _DEFAULT_QUERY_BYTES:
             return sql
@@ -52,6 +57,19 @@ class ClickHouse(Dialect):
             value = self.as_text(value)  # every DateTime has a zone, so read the clock that it shows
         return s.call("floor", self.as_double(s.call("toDateTime64", value, 6, s.string("UTC"))))
 
+    def date_from_days(self, days: Expr) -> Expr:
+        return s.call("addDays", s.call("toDate32", s.string("1970-01-01")), days)  # a Date starts in 1970
+
+    def truncate_date(self, day: Expr, period: str) -> Expr:
+        # date_trunc gives a Date, unless a setting says otherwise.
+        year = s.call("toYear", day)
+        month = {
+            "month": s.call("toMonth", day),
+            "quarter": s.sub(s.mul(s.call("toQuarter", day), 3), 2),
+            "year": s.node(1),
+        }
+        return s.call("makeDate32", year, month[period], 1)
+
     def is_nan(self, number: Expr) -> Expr:
         return s.call("isNaN", number)
 
@@ -69,3 +87,36 @@ class ClickHouse(Dialect):
 
     def from_hex(self, digits: Expr) -> Expr:
         return s.call("reinterpretAsInt64", s.call("reverse", s.call("unhex", digits)))
+
+    def row_hash(self, values: Sequence[Expr]) -> Expr:
+        # The hash of a NULL is NULL, but not that of a tuple which holds one.
+        return s.call("sipHash64", s.call("tuple", *values))
+
+
+def size_settings(sql: str) -> dict[str, int]:
+    """Return the limits that a long statement must raise. A short one raises none, as a read-only user may not."""
+    size = len(sql.encode())
+    if size <= 2 * _DEFAULT_AST_ELEMENTS:  # an element takes at least two bytes
+        return {}
+    return {"max_query_size": 4 * size, "max_ast_elements": size, "max_expanded_ast_elements": 100 * size}
+
+
+def _make_grouping_keys_nullable(tree: Expr) -> None:
+    """Outside its own grouping set a key has its type's default value, so make that NULL as in standard SQL.
+
+    The setting `group_by_use_nulls` would do so too, but also inside the user's own views.
+    """
+    for sets in list(tree.find_all(exp.GroupingSets)):
+        names_by_set = [[key.name for key in keys.expressions] for keys in sets.expressions]
+        in_every_set = set.intersection(*map(set, names_by_set))
+        nullable = {
+            name: s.call("toNullable", s.column(name, s.UNSHARED_ALIAS))
+            for names in names_by_set
+            for name in names
+            if name not in in_every_set
+        }
+        query = sets.parent_select
+        if nullable and query:
+            source = next(child.this for child in query.iter_expressions() if isinstance(child, exp.From))
+            replaced = exp.Star(replace=s.aliased(nullable))
+            source.set("this", s.select({}, source.this, carry=[replaced], alias=s.UNSHARED_ALIAS))

@@ -1,7 +1,8 @@
-"""Warehouses whose scoring SQL the tests cannot run on the service itself."""
+"""Warehouses whose SQL the tests cannot run on the service itself."""
 
 import math
 import re
+from collections.abc import Sequence
 
 from sqlglot import exp
 
@@ -9,6 +10,7 @@ from fairsql._model.columns import Kind
 from fairsql._model.rule import TIE_HASH_DIGITS
 from fairsql._sql import syntax as s
 from fairsql._sql.dialects.base import Dialect
+from fairsql._sql.dialects.shadows import qualify_shadowed_columns
 from fairsql._sql.dialects.spark import Spark
 from fairsql._sql.syntax import Expr
 
@@ -19,6 +21,11 @@ class Snowflake(Dialect):
     # Its command-line clients read `&name` and `<% name %>`, and `$$` would end a script.
     template_start = rf"[&$]|<(?=%)|{Dialect.template_start}"
     max_view_bytes = 95_000
+
+    def render(self, tree: Expr, *, pretty: bool = False) -> str:
+        tree = tree.copy()
+        _partition_by_peers(tree)
+        return super().render(tree, pretty=pretty)
 
     def name_problem(self, name: str) -> str | None:
         return "it is longer than 255 characters" if len(name) > 255 else super().name_problem(name)
@@ -33,12 +40,23 @@ class Snowflake(Dialect):
     def from_hex(self, digits: Expr) -> Expr:
         return s.call("to_number", digits, s.string("X" * TIE_HASH_DIGITS))
 
+    def row_hash(self, values: Sequence[Expr]) -> Expr:
+        return s.call("hash", *values)  # which is never NULL
+
 
 class BigQuery(Dialect):
     name = "bigquery"
     caveat = "fairsql's tests run {} SQL on ZetaSQL, Google's reference engine, and not on the service."
     max_sql_bytes = 1024 * 1024
     max_view_bytes = 256_000
+
+    def render(self, tree: Expr, *, pretty: bool = False) -> str:
+        tree = tree.copy()
+        qualify_shadowed_columns(tree)
+        # The service refuses to partition by a FLOAT64.
+        for window in list(tree.find_all(exp.Window)):
+            window.set("partition_by", [self.as_text(key) for key in window.args["partition_by"]])
+        return super().render(tree, pretty=pretty)
 
     def name_problem(self, name: str) -> str | None:
         # A dot would be read as a path, and the other two are escapes inside a quoted name.
@@ -52,11 +70,21 @@ class BigQuery(Dialect):
             return s.call("unix_seconds", s.cast(value, "TIMESTAMPTZ"))
         return s.call("unix_seconds", s.call("timestamp", s.cast(value, "DATETIME"), s.string("UTC")))
 
+    def date_from_days(self, days: Expr) -> Expr:
+        return s.call("date_from_unix_date", days)
+
+    def truncate_date(self, day: Expr, period: str) -> Expr:
+        return s.call("date_trunc", day, exp.Var(this=period.upper()))
+
     def is_nan(self, number: Expr) -> Expr:
         return s.call("is_nan", number)
 
     def md5(self, text: Expr) -> Expr:
         return s.call("to_hex", s.call("md5", text))
+
+    def row_hash(self, values: Sequence[Expr]) -> Expr:
+        # The hash takes only text, and JSON keeps the values apart and spells NULL.
+        return s.call("farm_fingerprint", s.call("to_json_string", s.call("struct", *values)))
 
 
 class Databricks(Spark):
@@ -89,3 +117,13 @@ class Redshift(Dialect):
 
     def from_hex(self, digits: Expr) -> Expr:
         return s.call("strtol", digits, 16)
+
+
+def _partition_by_peers(tree: Expr) -> None:
+    """Turn each window over the current row's peers into a partition, which needs no RANGE frame."""
+    for window in list(tree.find_all(exp.Window)):
+        if window.args.get("spec"):
+            sort_keys = [key.this for key in window.args["order"].expressions]
+            window.set("partition_by", [*window.args["partition_by"], *sort_keys])
+            window.set("order", None)
+            window.set("spec", None)

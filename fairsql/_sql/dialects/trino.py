@@ -28,8 +28,6 @@ class Trino(Dialect):
     max_sql_bytes = 1_000_000  # the default of query.max-length
 
     def render(self, tree: Expr, *, pretty: bool = False) -> str:
-        if any(map(_adds_days, tree.find_all(exp.Add))):
-            tree = tree.transform(_with_date_add)
         if _huge_expressions(tree):
             tree = tree.copy()
             for expression in _huge_expressions(tree):
@@ -41,6 +39,9 @@ class Trino(Dialect):
             moment = s.cast(value, "TIMESTAMP") if kind == "date" else value
             value = s.call("with_timezone", moment, s.string("UTC"))
         return s.call("floor", s.call("to_unixtime", value))
+
+    def date_from_days(self, days: Expr) -> Expr:
+        return s.call("date_add", s.string("day"), days, s.cast(s.string("1970-01-01"), "DATE"))
 
     def is_nan(self, number: Expr) -> Expr:
         return s.call("is_nan", number)
@@ -62,15 +63,6 @@ class Trino(Dialect):
         # Trino's hash functions take only bytes, so the values are joined as text.
         texts = [s.concat(s.coalesce(self.as_text(value), self.coded("\0")), self.coded("\x1f")) for value in values]
         return s.call("from_big_endian_64", s.call("xxhash64", s.call("to_utf8", s.concat(*texts))))
-
-
-def _adds_days(part: Expr) -> bool:
-    return isinstance(part, exp.Add) and isinstance(part.this, exp.Cast) and part.this.is_type("DATE")
-
-
-def _with_date_add(part: Expr) -> Expr:
-    """Rewrite date + integer, which Trino lacks, as a call of date_add."""
-    return s.call("date_add", s.string("day"), part.expression, part.this) if _adds_days(part) else part
 
 
 def _huge_expressions(tree: Expr) -> list[Expr]:
