@@ -1,6 +1,6 @@
 """Fit each group's points by logistic regression, with one aggregate query per step for all groups."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from fairsql._model.rule import POINTS_PER_NAT, Points
 from fairsql._scorecards import monotone, naive_bayes
 from fairsql._scorecards.loss import LogisticLoss
 from fairsql._scorecards.odds import platt_scaling
+from fairsql._scorecards.penalty import can_choose, choose_penalty
 from fairsql._scorecards.scorecard import Scorecard, ScorecardOptions, card_of
 from fairsql._scorecards.solver import Lbfgs
 
@@ -21,23 +22,51 @@ def fit_points(binned: BinnedRows, pooled: Sequence[int], options: ScorecardOpti
     """Return a card for each group. One that is pooled, or has only one label, keeps its naive Bayes points."""
     cards = naive_bayes.per_group(binned, pooled, options).cards
     directions = monotone.directions(binned, options.monotone)
-    solvers = _solvers_from_naive_bayes(binned, cards, pooled, list(monotone.ordered_pairs(binned, directions)))
+    ordered_pairs = list(monotone.ordered_pairs(binned, directions))
+    solvers = _solvers_from_naive_bayes(binned, cards, pooled, ordered_pairs)
 
     loss = LogisticLoss(binned)
-    passes = 0
-    while (unfinished := [group for group, solver in solvers.items() if not solver.done]) and passes < MAX_PASSES:
-        trials = np.zeros((len(cards), loss.width))
-        trials[unfinished] = [solvers[group].trial for group in unfinished]
-        # Curvature costs more than the gradient, so it is measured now and then, and L-BFGS updates it in between.
-        with_curvature = passes == 0 or passes % 6 == 2
-        for group, measured in zip(unfinished, loss.at(trials, unfinished, with_curvature), strict=True):
-            solvers[group].observe(measured)
-        passes += 1
+    passes = _minimise(loss, solvers, len(cards), first_pass=0)
+    if solvers and loss.has_full_hessian and can_choose(binned) and passes < MAX_PASSES:
+        solvers = _solvers_with_chosen_penalty(binned, loss, solvers, ordered_pairs)
+        passes = _minimise(loss, solvers, len(cards), first_pass=passes + 1)
 
     for group, solver in solvers.items():
         # Rounding can leave two neighbouring bins one point out of order.
         cards[group] = monotone.make_monotone(card_of(solver.best, binned), binned, directions, group)
-    return Scorecard(cards, pooled, notes=(_convergence(passes, converged=not unfinished),))
+    converged = all(solver.done for solver in solvers.values())
+    return Scorecard(cards, pooled, notes=(_convergence(passes, converged=converged),))
+
+
+def _minimise(loss: LogisticLoss, solvers: Mapping[int, Lbfgs], groups: int, first_pass: int) -> int:
+    """Run the solvers until all are done or the passes run out, and return the number of passes made in all."""
+    passes = first_pass
+    while (unfinished := [group for group, solver in solvers.items() if not solver.done]) and passes < MAX_PASSES:
+        trials = np.zeros((groups, loss.width))
+        trials[unfinished] = [solvers[group].trial for group in unfinished]
+        # Curvature costs more than the gradient, so it is measured now and then, and L-BFGS updates it in between.
+        with_curvature = passes == 0 or (passes - first_pass) % 6 == 2
+        for group, measured in zip(unfinished, loss.at(trials, unfinished, with_curvature), strict=True):
+            solvers[group].observe(measured)
+        passes += 1
+    return passes
+
+
+def _solvers_with_chosen_penalty(
+    binned: BinnedRows, loss: LogisticLoss, finished: Mapping[int, Lbfgs], ordered_pairs: Sequence[tuple[int, int]]
+) -> dict[int, Lbfgs]:
+    """In one pass, let each group choose its penalty at its plain optimum, and return solvers that go on from there."""
+    groups = list(finished)
+    optima = np.zeros((binned.rows.groups, loss.width))
+    optima[groups] = [solver.best for solver in finished.values()]
+    rows = labelled(binned.rows.totals).sum(axis=1) / binned.rows.unit
+    solvers = {}
+    for group, measured in zip(groups, loss.at(optima, groups, with_curvature=True), strict=True):
+        assert measured.curvature is not None
+        penalty = choose_penalty(binned, optima[group], measured.gradient, measured.curvature)
+        solvers[group] = Lbfgs(optima[group], rows[group], len(binned.features), ordered_pairs, penalty)
+        solvers[group].observe(measured)
+    return solvers
 
 
 def _solvers_from_naive_bayes(

@@ -1,8 +1,7 @@
 """Minimise one group's penalised log loss, from sums that the database supplies.
 
-The parameters are one coefficient per bin, in nats, and last the intercept. The penalty is half the squared
-length of the coefficients: scikit-learn's `C=1`. "Curvature" is the Hessian, or its diagonal where that is all
-that can be afforded.
+The parameters are one coefficient per bin, in nats, and last the intercept. "Curvature" is the Hessian, or its
+diagonal where that is all that can be afforded.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,6 +12,7 @@ import numpy as np
 from fairsql._model.arrays import Floats
 from fairsql._model.rule import POINTS_PER_NAT
 from fairsql._scorecards.loss import LossDerivatives
+from fairsql._scorecards.penalty import Penalty
 
 _MEMORY = 30  # the steps that L-BFGS remembers
 _LONGEST_STEP = 4.0  # in nats: the most that a step may change the mean log-odds of any one bin's rows
@@ -32,7 +32,14 @@ class Lbfgs:
     trial is a whole number of points, which is what the database can sum exactly.
     """
 
-    def __init__(self, start: Floats, rows: float, features: int, pairs: Sequence[tuple[int, int]] = ()) -> None:
+    def __init__(
+        self,
+        start: Floats,
+        rows: float,
+        features: int,
+        pairs: Sequence[tuple[int, int]] = (),
+        penalty: Penalty | None = None,
+    ) -> None:
         """In each of `pairs`, the second parameter stays at least as high as the first."""
         self.trial = _whole_points(start)
         self.best = self.trial
@@ -40,7 +47,7 @@ class Lbfgs:
         self._pairs = pairs
         # The search ends when a step promises less than this. Rounding to whole points costs about a tenth of it.
         self._least_gain = 1e-7 * max(features, 10) * rows + 1e-4
-        self._penalised = _penalty_diagonal(len(start))
+        self._penalty = penalty or Penalty.plain(len(start))
         self._loss = np.inf  # this and the gradient are at `best`
         self._gradient: Floats = np.zeros(len(start))
         self._history: list[tuple[Floats, Floats]] = []  # steps, each with the change in the gradient
@@ -52,12 +59,12 @@ class Lbfgs:
 
     def observe(self, measured: LossDerivatives) -> None:
         """Take the loss and its derivatives at `trial`, and choose the next trial."""
-        coefficients = self._penalised * self.trial
-        loss = measured.loss + float(coefficients @ coefficients) / 2
+        of_penalty = self._penalty.gradient(self.trial)
+        loss = measured.loss + float(self.trial @ of_penalty) / 2
         if loss > self._loss:
             self._backtrack(loss)
         else:
-            self._accept(loss, measured.gradient + coefficients, measured.curvature)
+            self._accept(loss, measured.gradient + of_penalty, measured.curvature)
             self._step()
 
     def _backtrack(self, loss: float) -> None:
@@ -102,10 +109,10 @@ class Lbfgs:
         """
         if not self._has_hessian:
             return solve_hessian(columns, self._curvature)
-        lacking = np.abs(self._gradient) / _LONGEST_OWN_STEP - np.diag(self._curvature) - self._penalised
+        lacking = np.abs(self._gradient) / _LONGEST_OWN_STEP - np.diag(self._curvature) - self._penalty.ridge
         lacking[np.array(self._pairs, dtype=np.int64).ravel()] = 0  # a monotone bin is held by its neighbours
         flat = self._overlaps()[lacking > 0]
-        return solve_hessian(columns, self._curvature + (flat.T * lacking[lacking > 0]) @ flat)
+        return solve_hessian(columns, self._curvature + (flat.T * lacking[lacking > 0]) @ flat, self._penalty)
 
     def _inverse_hessian_times(self, columns: Floats) -> Floats:
         """Multiply each column by the estimate of the inverse Hessian, by the two-loop recursion of L-BFGS."""
@@ -120,21 +127,17 @@ class Lbfgs:
         return columns
 
 
-def solve_hessian(columns: Floats, curvature: Floats) -> Floats:
-    """Multiply each column by the inverse of the penalised Hessian."""
+def solve_hessian(columns: Floats, curvature: Floats, penalty: Penalty | None = None) -> Floats:
+    """Multiply each column by the inverse of the penalised Hessian. Only a whole Hessian takes a `penalty`."""
     if curvature.ndim == 2:
-        return np.linalg.solve(curvature + np.diag(_penalty_diagonal(len(curvature)) + _TINY), columns)
+        of_penalty = (penalty or Penalty.plain(len(curvature))).hessian + _TINY * np.eye(len(curvature))
+        return np.linalg.solve(curvature + of_penalty, columns)
     # Only the diagonal is known, so the features count as independent once the intercept has been taken out.
     of_bins = curvature[:-1]
     of_intercept = curvature[-1] + _TINY
     shares = of_bins / of_intercept
     for_bins = (columns[:-1] - np.outer(shares, columns[-1])) / (of_bins[:, None] + 1)
     return np.vstack([for_bins, columns[-1] / of_intercept - shares @ for_bins])
-
-
-def _penalty_diagonal(parameters: int) -> Floats:
-    """Return 1 for each coefficient, and 0 for the intercept."""
-    return np.append(np.ones(parameters - 1), 0.0)
 
 
 def _whole_points(nats: Floats) -> Floats:

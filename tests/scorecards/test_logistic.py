@@ -6,8 +6,15 @@ from sklearn.linear_model import LogisticRegression
 
 import fairsql
 from fairsql._scorecards import logistic as regression
+from fairsql._scorecards import penalty
 from tests.support.expect import may_warn, never_warns, text, warns
 from tests.support.fitting import accuracy, assert_nearest_rate, people, put, scored
+
+
+@pytest.fixture(autouse=True)
+def as_on_a_large_table(monkeypatch):
+    """Only a large table keeps the plain penalty that scikit-learn has. test_penalty.py covers the small ones."""
+    monkeypatch.setattr(penalty, "MOST_ROWS", 0)
 
 
 def assert_is_scikit_learns(con, columns, weights=None, within=0.02):
