@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from fairsql._audit.outcomes import CountedDecisions, Outcomes
 from fairsql._audit.people import People, person_column, repeated_person_notes
 from fairsql._audit.pipeline import AuditColumns, privileged_in, weight_note
 from fairsql._audit.scores import MedianSplit, ScoreSummary, split_at_median
-from fairsql._counting.crosstab import weight_column
+from fairsql._counting.crosstab import Crosstab, weight_column
 from fairsql._model.arrays import UNKNOWN, YES
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
@@ -28,84 +28,113 @@ from fairsql._tables.source import Source
 _FEW_ABOVE_MEDIAN = 1 / 4  # of the rows with a score
 
 
+@dataclass(frozen=True)
+class _Roles:
+    """The columns that the options name, apart from those that divide the rows."""
+
+    decision: Column | None
+    label: Column | None
+    weight: Column | None
+    person: Column | None
+
+
 def audit(source: Source, options: AuditOptions) -> Outcomes:
     options.require_consistent()
     decision = None if options.decision is None else source.usable(options.decision, "decision=")
     if decision:
         _require_no_dates(decision, options)
     columns = AuditColumns.of(source, options.sensitive, options)
-    person = None if options.person is None else person_column(source, options.person, columns)
-    label = None if options.target is None else source.usable(options.target, "target=")
-    weight = weight_column(source, options.weight)
+    roles = _Roles(
+        decision=decision,
+        label=None if options.target is None else source.usable(options.target, "target="),
+        weight=weight_column(source, options.weight),
+        person=None if options.person is None else person_column(source, options.person, columns),
+    )
+    if options.stages is None:
+        return _audit_decisions(source, columns, roles, options)
+    return _audit_funnel(source, columns, roles, options)
 
+
+def _audit_decisions(source: Source, columns: AuditColumns, roles: _Roles, options: AuditOptions) -> Outcomes:
+    decision = roles.decision
     split = None
-    stages = None
-    if options.stages is not None:
-        stages = StageColumns.of(columns.source, options.stages, decision)
-        counted = columns.count(stages.source, [*stages.columns, label], weight)
-    elif options.score is None:
-        counted = columns.count(columns.source, [decision, label], weight)
+    if options.score is None:
+        counted = columns.count(columns.source, [decision, roles.label], roles.weight)
     else:
         source.usable(options.score, "score=")  # it must be the table's own, and not a column added for the slices
         lower_is_better = options.higher_is_better is not None and not options.higher_is_better
-        split = split_at_median(columns.source, options.score, weight, negated=lower_is_better)
-        counted = columns.count(split.source, [decision, label, split.side], weight)
+        split = split_at_median(columns.source, options.score, roles.weight, negated=lower_is_better)
+        counted = columns.count(split.source, [decision, roles.label, split.side], roles.weight)
 
-    labels = favorable_labels(counted, label, options.favorable) if label else None
     notes = []
-    if stages:
-        funnel = stages.funnel(counted)
-        counted = funnel.marked(counted)
-        notes += stages.notes(counted)
-        decisions = stages.whole.decisions(counted, labels)
-    elif decision:
+    labels = favorable_labels(counted, roles.label, options.favorable) if roles.label else None
+    if decision:
         selected = favorable_decisions(counted, decision, options.selected, labels)
         notes += selected.notes("Selected")
-        funnel = Funnel.of_decision(selected)
-        decisions = CountedDecisions(counted, selected, labels, split.oriented if split else None)
     else:
         assert split
-        decisions = CountedDecisions(counted, split.better, labels, split.oriented)
+        selected = split.better
     if labels:
         notes += labels.notes("Favorable")
 
+    decisions = CountedDecisions(counted, selected, labels, split.oriented if split else None)
     # The median is nobody's decision, so it has no errors to count.
-    outcomes = columns.outcomes(decisions, with_errors=bool(decision or stages))
+    outcomes = columns.outcomes(decisions, with_errors=decision is not None)
     if split:
         scoring = split.summary(counted, outcomes.groups, outcomes.by, decides=decision is None)
         outcomes = replace(outcomes, scoring=scoring)
         notes = [*_score_notes(scoring, split, decisions), *tie_warnings(outcomes), *notes]
         if options.higher_is_better is None:
             notes += _check_direction(outcomes, split, decisions)
-    if weight:
-        notes.append(weight_note(weight.name))
-
-    people = None
-    if person:
-        people = People(person, columns, funnel, decisions.counted, outcomes)
-        outcomes = people.outcomes(stages.whole if stages else Passage(None, 1))
+    if roles.person:
+        people = People(roles.person, columns, Funnel.of_decision(selected), counted, outcomes)
+        outcomes = people.outcomes(Passage(start=None, goal=1))
         notes += people.notes()
-    else:
-        notes += repeated_person_notes(source)
-    notes.append(Note("basis", "Whether the deciding system was fitted on these rows is not known."))
 
     audited = " and ".join(column.name for column in (decision, split.score if split else None) if column)
-    outcomes = replace(
-        outcomes,
-        privileged=privileged_in(outcomes, options.privileged, counted.unit),
-        title=f"{audited or 'the funnel'} in {source.name}",
-        query=source.full_name,
-        notes=(*notes, *outcomes.notes),
-    )
-    if not stages:
-        return with_inferred(outcomes, columns.inferred, decisions)
+    outcomes = _described(outcomes, audited, notes, source, counted, options)
+    return with_inferred(outcomes, columns.inferred, decisions)
+
+
+def _audit_funnel(source: Source, columns: AuditColumns, roles: _Roles, options: AuditOptions) -> Outcomes:
+    stages = StageColumns.of(columns.source, options.stages, roles.decision)
+    counted = columns.count(stages.source, [*stages.columns, roles.label], roles.weight)
+    funnel = stages.funnel(counted)
+    marked = funnel.marked(counted)
+    notes = stages.notes(marked)
+    labels = favorable_labels(counted, roles.label, options.favorable) if roles.label else None
+    if labels:
+        notes += labels.notes("Favorable")
+
+    decisions = stages.whole.decisions(marked, labels)
+    by_row = columns.outcomes(decisions)
+    people = People(roles.person, columns, funnel, decisions.counted, by_row) if roles.person else None
+    if people:
+        notes += people.notes()
 
     def outcomes_of(passage: Passage) -> Outcomes:
-        if people:
-            return people.outcomes(passage)
-        return columns.recounted(outcomes, passage.decisions(counted, labels))
+        return people.outcomes(passage) if people else columns.recounted(by_row, passage.decisions(marked, labels))
 
-    return stages.with_steps(outcomes, outcomes_of)
+    audited = roles.decision.name if roles.decision else "the funnel"
+    whole = _described(outcomes_of(stages.whole), audited, notes, source, counted, options)
+    return stages.with_steps(whole, outcomes_of)
+
+
+def _described(
+    outcomes: Outcomes, audited: str, notes: list[Note], source: Source, counted: Crosstab, options: AuditOptions
+) -> Outcomes:
+    """Return the outcomes with their title, their privileged group, and the notes that every audit ends with."""
+    closing_notes = [weight_note(counted.weight.name)] if counted.weight else []
+    if options.person is None:
+        closing_notes += repeated_person_notes(source, can_count_people=not options.clashes_with("person"))
+    closing_notes.append(Note("basis", "Whether the deciding system was fitted on these rows is not known."))
+    return replace(
+        outcomes,
+        privileged=privileged_in(outcomes, options.privileged, counted.unit),
+        title=f"{audited} in {source.name}",
+        query=source.full_name,
+        notes=(*notes, *closing_notes, *outcomes.notes),
+    )
 
 
 def _require_no_dates(decision: Column, options: AuditOptions) -> None:

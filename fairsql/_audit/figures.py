@@ -92,7 +92,9 @@ def controlled(comparison: GroupComparison, strata: Strata) -> Figures:
     if comparison.reference is not None:
         reference = strata.cells.by_stratum(comparison.reference)
         for group in comparison.tested:
-            pairs = strata.pairs and (strata.pairs.of_group(group), strata.pairs.of_group(comparison.reference))
+            pairs = None
+            if strata.pairs:
+                pairs = (strata.pairs.of_group(group), strata.pairs.of_group(comparison.reference))
             in_strata = strata.cells.by_stratum(group)
             tests[group] = mantel_haenszel(in_strata, reference, comparison.bonferroni_factor, pairs)
     return {

@@ -103,6 +103,11 @@ class AuditOptions(RoleOptions, GroupOptions):
         form="names",
     )
 
+    def clashes_with(self, option: str) -> bool:
+        """Whether an option that was given cannot be combined with this one."""
+        others = [second if first == option else first for first, second, _ in _CLASHES if option in (first, second)]
+        return any(getattr(self, other) is not None for other in others)
+
     def require_consistent(self) -> None:
         for option, other, reason in _CLASHES:
             if getattr(self, option) is not None and getattr(self, other) is not None:

@@ -39,7 +39,7 @@ def person_column(source: Source, name: str, columns: AuditColumns) -> Column:
     return person
 
 
-def repeated_person_notes(source: Source) -> Iterator[Note]:
+def repeated_person_notes(source: Source, *, can_count_people: bool) -> Iterator[Note]:
     """Name a column that looks like a person's key and repeats. Only the first rows are searched, to keep it cheap."""
     keys = [column for column in source.columns if column.kind != "other" and vocabulary.names_person(column.name)]
     for column in keys:
@@ -49,10 +49,11 @@ def repeated_person_notes(source: Source) -> Iterator[Note]:
         person = s.column("person")
         query = s.select({"repeats": s.sub(s.call("count", person), s.count_distinct(person))}, first_rows)
         if source.fetch(query)["repeats"][0].as_py():
+            fix = f"pass person={column.name!r}" if can_count_people else "keep one row for each"
             yield Note(
                 "repeated_person",
                 f"{column.name!r} repeats, yet each row counts as another person, which can make a difference look "
-                f"surer than it is. To count each person once, pass person={column.name!r}.",
+                f"surer than it is. To count each person once, {fix}.",
             )
             return
 
@@ -70,7 +71,7 @@ class _Pairs:
     def deciding(self, passage: Passage) -> StratumPairs:
         refused = (self.furthest < passage.goal).astype(np.int64)
         pairs = StratumPairs(self.slice_index, self.group, self.strata, refused, self.people)
-        return pairs.where((self.furthest >= (passage.start or 0)).all(axis=1))
+        return pairs.where(self.furthest.min(axis=1) >= (passage.start or 0))
 
 
 class People:

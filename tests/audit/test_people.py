@@ -130,6 +130,7 @@ def test_a_note_names_a_repeating_key_of_people(con):
 
     named = table.rename(columns={"who": "Candidate ID"})
     assert "person='Candidate ID'" in advice(named)[0]
+    assert not advice(named, weight="w")  # which person= refuses
     assert not advice(named, person="Candidate ID")
     assert not advice(named.drop_duplicates("Candidate ID"))
     assert not advice(table.rename(columns={"who": "requisition_id"}))

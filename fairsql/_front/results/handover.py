@@ -193,7 +193,7 @@ def _group_tables(audit: Audit, prefix: str) -> Iterator[_Table]:
 def _group_rows(audit: Audit) -> list[dict[str, Any]]:
     outcomes = audit._outcomes
     verdicts = group_verdicts(audit)
-    rows = audit.groups.to_pylist()
+    rows: list[dict[str, Any]] = audit.groups.to_pylist()
     for group, row in enumerate(rows):
         finding = verdicts[group]
         if row["reference"]:
