@@ -27,6 +27,7 @@ class PairedComparison:
     ratio_change: Interval
     gained: Floats  # by group, the rows that this model selects and the baseline refuses
     lost: Floats  # the reverse
+    selected: Floats  # by group
 
     @property
     def clearly_fairer(self) -> bool:
@@ -68,6 +69,7 @@ def compare_with_baseline(patterns: Floats, models: int, columns: Sequence[Balan
             ratio_change=_interval(model.lowest_ratio - baseline.lowest_ratio, shared_alpha),
             gained=np.bincount(group, counts * (model.selects & ~baseline.selects), group_count).astype(float),
             lost=np.bincount(group, counts * (baseline.selects & ~model.selects), group_count).astype(float),
+            selected=np.bincount(group, counts * model.selects, group_count).astype(float),
         )
         for model in resampled
     ]
@@ -81,6 +83,7 @@ def _resample(samples: Floats, selects: np.ndarray, label: Ints, memberships: di
         accuracy = (samples @ is_correct) / (samples @ (label != UNKNOWN))
         for name, membership in memberships.items():
             rates = (samples @ (membership * selects[:, None])) / (samples @ membership)  # by sample and value
+            rates = rates.clip(0, 1)  # those of inferred groups can lie outside
             ratios[name] = rates.min(axis=1) / rates.max(axis=1)
     lowest_ratio = np.min(list(ratios.values()), axis=0) if ratios else np.full(len(samples), np.nan)
     return _Resampled(selects, accuracy, ratios, lowest_ratio)

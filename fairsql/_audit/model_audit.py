@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 
 from fairsql._audit import metrics
 from fairsql._audit.favorable import FavorableValues
 from fairsql._audit.inferred import with_inferred
-from fairsql._audit.options import GroupOptions
+from fairsql._audit.options import GroupOptions, SliceOptions
 from fairsql._audit.outcomes import CountedDecisions, Outcomes
 from fairsql._audit.pipeline import AuditColumns, privileged_in, weight_note
 from fairsql._audit.ranking import Rankings, rank_groups
@@ -49,7 +50,10 @@ def audit_model(
 ) -> Outcomes:
     rule = fitted.rule
     names = rule.groups.names if sensitive is None else sensitive
-    columns = AuditColumns.of(source, names, options or GroupOptions(), rule.groups.columns)
+    options = options or GroupOptions()
+    if fitted.estimates and sensitive is None and options.inferred is None:
+        options = replace(options, inferred=_inferred_option(fitted))
+    columns = AuditColumns.of(source, names, options, rule.groups.columns)
     label = label_in(source, fitted)
     weight, notes = model_weight(source, fitted)
     if fitted.target and not label:
@@ -92,6 +96,24 @@ def audit_model(
         notes=(direction(fitted), FITTED_ROWS if are_fitted_rows else OTHER_ROWS, *notes, *outcomes.notes),
     )
     return with_inferred(outcomes, columns.inferred, decisions)
+
+
+def lacking_probabilities(source: Source, fitted: Fitted) -> list[str]:
+    """Return the columns of the model's inferred attributes that the table lacks."""
+    return [name for estimate in fitted.estimates for name in estimate.attribute.names if not source.find(name)]
+
+
+def audit_inferred(source: Source, fitted: Fitted, slicing: SliceOptions | None = None) -> list[Outcomes]:
+    """Return the outcomes by each of the model's inferred attributes, without labels. A table may lack the columns."""
+    if not fitted.estimates or lacking_probabilities(source, fitted):
+        return []
+    options = GroupOptions(inferred=_inferred_option(fitted), **(slicing.given if slicing else {}))
+    outcomes = audit_model(source, msgspec.structs.replace(fitted, target=None), (), options)
+    return list(outcomes.attributes or [outcomes])
+
+
+def _inferred_option(fitted: Fitted) -> dict[str, tuple[str, ...]]:
+    return {estimate.attribute.name: estimate.attribute.names for estimate in fitted.estimates}
 
 
 def model_decisions(

@@ -9,6 +9,7 @@ from fairsql._cutoffs.problem import CutoffProblem
 from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups
 from fairsql._roles.groups import GroupPlan, is_small
+from fairsql._roles.strata import has_strata
 from fairsql._scores.goal import Goal, OutOfReachError, out_of_reach
 from fairsql._scores.histogram import SELECTION_RATE, RateMetric, Tally
 
@@ -23,7 +24,7 @@ def knockout_notes(rows: Rows, groups: Groups) -> list[Note]:
         return []
     shares = _knocked_out_shares(rows, SELECTION_RATE)
     text = f"Knock-outs refuse {rows.knocked_out_totals.sum() / rows.all_totals.sum():.1%} of the rows"
-    if rows.groups > 1:
+    if rows.groups > 1 and not has_strata(groups):
         highest = sorted(shares, key=lambda group: -shares[group])[:_MOST_GROUPS_SHOWN]
         text += f" ({', '.join(f'{groups.show(group)!r} {shares[group]:.1%}' for group in highest)})"
     return [Note("cutoffs", f"{text}. They count as refused in every rate, and do not train the points.")]
@@ -66,7 +67,7 @@ def explaining_knockouts(rows: Rows, plan: GroupPlan, goal: Goal) -> Iterator[No
     try:
         # Such a group is pooled, and so the cutoffs' own check of the ratio would pass over it.
         wholly_refused = (plan.rows == plan.knocked_out) & ~is_small(plan.rows, plan.scope.min_group_size)
-        if goal.min_ratio and wholly_refused.any():
+        if goal.min_ratio and wholly_refused.any() and not plan.strata:
             raise out_of_reach(goal, 0, f"Every row of {plan.groups.show(int(wholly_refused.argmax()))!r} is refused.")
         yield
     except OutOfReachError as error:

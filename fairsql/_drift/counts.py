@@ -8,7 +8,7 @@ import numpy as np
 
 from fairsql._audit.favorable import FavorableValues
 from fairsql._audit.metrics import LABEL_AXIS
-from fairsql._audit.model_audit import label_in, labels_in, margin_column, model_decisions, model_weight
+from fairsql._audit.model_audit import audit_inferred, label_in, labels_in, margin_column, model_decisions, model_weight
 from fairsql._audit.options import SliceOptions
 from fairsql._audit.ranking import Ranking, Rankings, population_of
 from fairsql._audit.score_counts import bucket_notes, rank_scores
@@ -16,6 +16,7 @@ from fairsql._audit.slices import SliceColumns, Slices, slice_axis, with_columns
 from fairsql._counting.crosstab import Crosstab, crosstab
 from fairsql._counting.results import grouped_counts_query, ints, split_by_set
 from fairsql._counting.rows import Rows
+from fairsql._drift.inferred import EstimatedGap
 from fairsql._features.counter import COLUMNS_PER_STATEMENT
 from fairsql._model.arrays import UNKNOWN, YES, Floats
 from fairsql._model.bins import Bins, Categories
@@ -54,6 +55,7 @@ class BatchCounts:
     notes: tuple[Note, ...] = ()  # a warning among them fails the check
     by: Slices | None = None
     slices: tuple["BatchCounts", ...] = ()
+    inferred_gaps: tuple[EstimatedGap, ...] = ()  # one for each of the model's, if the table has the probabilities
 
     @property
     def decisions(self) -> Floats:
@@ -86,7 +88,22 @@ class DecisionCrosstab:
 
 
 def count_batch(source: Source, fitted: Fitted, options: SliceOptions | None = None) -> BatchCounts:
-    return batch_of(source, fitted, count_decided(source, fitted, options))
+    batch = batch_of(source, fitted, count_decided(source, fitted, options))
+    return with_inferred_gaps(batch, source, fitted, options)
+
+
+def with_inferred_gaps(
+    batch: BatchCounts, source: Source, fitted: Fitted, options: SliceOptions | None = None
+) -> BatchCounts:
+    """Add the gaps between the model's inferred groups, in the whole table and in each slice."""
+    audits = audit_inferred(source, fitted, options) if batch.counts.any() else []
+    if not audits:
+        return batch
+    slices = tuple(
+        replace(sliced, inferred_gaps=tuple(map(EstimatedGap.of, fitted.estimates, [a.within(i) for a in audits])))
+        for i, sliced in enumerate(batch.slices)
+    )
+    return replace(batch, inferred_gaps=tuple(map(EstimatedGap.of, fitted.estimates, audits)), slices=slices)
 
 
 def count_decided(source: Source, fitted: Fitted, options: SliceOptions | None = None) -> DecisionCrosstab:

@@ -19,8 +19,9 @@ from fairsql._model.arrays import Floats, Ints
 from fairsql._model.bins import Bins, Categories, Ranges
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
-from fairsql._model.roles import MAX_GROUPS, Groups
+from fairsql._model.roles import MAX_GROUPS
 from fairsql._roles import vocabulary
+from fairsql._roles.groups import GroupPlan
 from fairsql._roles.survey import Roles
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
@@ -53,7 +54,7 @@ def find_copies(rows: Rows, roles: Roles, plain: Mapping[Bins, Ints]) -> dict[Co
     # Weights above 1 add no evidence against chance.
     unit = max(rows.unit, rows.totals.sum() / rows.count)
 
-    memberships = list(_sensitive_memberships(roles.groups))
+    memberships = list(_sensitive_memberships(roles.plan))
     for bins, counts in plain.items():
         by_group = counts.sum(axis=-1) / unit
         for name, membership in memberships:
@@ -96,14 +97,16 @@ def _bin_totals(counts: Ints) -> Floats:
     return np.asarray(counts.sum(axis=tuple(range(1, counts.ndim))), dtype=float)
 
 
-def _sensitive_memberships(groups: Groups) -> Iterator[tuple[str, Floats]]:
+def _sensitive_memberships(plan: GroupPlan) -> Iterator[tuple[str, Floats]]:
     """Each sensitive column, and then their combination, with a matrix from the groups to its known values."""
-    for position, name in enumerate(groups.names):
+    groups = plan.groups
+    names = [plan.attribute(position).column.name for position in range(len(groups.columns))]
+    for position, name in enumerate(names):
         known = [value is not None for value in groups.bins(position).values]
         yield name, groups.membership(position)[:, known]
     if len(groups.columns) > 1:
         known = [None not in member for member in groups.members]
-        yield " and ".join(groups.names), np.eye(len(groups))[:, known]
+        yield " and ".join(names), np.eye(len(groups))[:, known]
 
 
 def _sensitive_numbers(rows: Rows, roles: Roles) -> Iterator[_ProtectedColumn]:

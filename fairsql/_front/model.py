@@ -138,12 +138,12 @@ class Model(Displayed):
 
     @property
     def sensitive(self) -> tuple[str, ...]:
-        """The names of the columns that define the groups.
+        """The names of the columns that define the groups, and then of any inferred attributes.
 
         >>> model.sensitive
         ('sex',)
         """
-        return self._fitted.rule.groups.names
+        return (*self._fitted.rule.groups.names, *(estimate.attribute.name for estimate in self._fitted.estimates))
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -23,10 +23,10 @@ from fairsql._jobs.cross_validate import (
     in_folds,
     places_as_rate,
 )
+from fairsql._jobs.fit import learn_and_record
 from fairsql._jobs.learning import LearnedRule, learn, showing_the_call
 from fairsql._jobs.methods import FitOptions, methods_using
 from fairsql._jobs.progress import Progress
-from fairsql._jobs.recording import record_fit
 from fairsql._jobs.refit_options import without_feature
 from fairsql._model.arrays import Floats
 from fairsql._model.errors import FairSQLError, listing
@@ -70,6 +70,7 @@ class SearchResult:
     failed: dict[str, str]  # the reason for each candidate that gave no model
     columns: list[BalancedColumn]  # every sensitive column, with the values that its ratio covers
     folds: FoldOptions
+    plan: GroupPlan
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,7 @@ class _Recipe:
 
     def fit_on_all_rows(self, binned: BinnedRows, folded: FoldedTable) -> Fitted:
         features = folded.features.without(self.dropped_feature) if self.dropped_feature else folded.features
-        learned = learn(self._kept_features(binned), folded.roles, self.options)
-        fitted = record_fit(learned, features, folded.roles, self.options)
+        fitted = learn_and_record(self._kept_features(binned), features, folded.roles, self.options)
         return without_feature(fitted, self.dropped_feature) if self.dropped_feature else fitted
 
     def learn_in_fold(self, binned: BinnedRows, folded: FoldedTable) -> LearnedRule:
@@ -147,7 +147,8 @@ def options_from(given: Mapping[str, Any]) -> FitOptions:
 def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Progress) -> SearchResult:
     """Fit each candidate on all rows and without each fold, and compare its held-out decisions with the baseline's."""
     progress("Finding groups", 0.0)
-    with showing_the_call("alternatives", source, replace(options, blind=False, min_impact_ratio=None)):
+    as_given = replace(options, blind=False, min_impact_ratio=None)
+    with showing_the_call("alternatives", source, as_given):
         roles, rows = survey(source, options, options.min_group_size)
     compared_columns = columns_to_balance(roles.plan)
 
@@ -173,7 +174,7 @@ def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Pr
         outcomes = combine_folds(folded, held_out, shortlist.recipes[name].options, name)
         warnings = tuple(fold_warnings(held_out, already_given=fitted[name].notes))
         candidates.append(Candidate(name, fitted[name], outcomes, paired, warnings))
-    return SearchResult(candidates, shortlist.failed, balanced_columns(roles.plan), folds)
+    return SearchResult(candidates, shortlist.failed, balanced_columns(roles.plan), folds, roles.plan)
 
 
 def _recipes(

@@ -20,6 +20,7 @@ from fairsql._cutoffs.knockouts import knockout_notes
 from fairsql._features.binned import BinnedRows
 from fairsql._features.candidates import candidate_features
 from fairsql._features.features import Features, count_features
+from fairsql._jobs.inferred import held_out_without_strata
 from fairsql._jobs.learning import LearnedRule, learn, refusal, showing_the_call, unsuitable
 from fairsql._jobs.methods import METHODS, PAPER_METHODS, FitOptions, methods_using
 from fairsql._jobs.progress import Progress
@@ -69,7 +70,7 @@ class CompareOptions(declare.Options):
             raise FairSQLError("methods= is empty. Name at least one method.")
         for name in names:
             require_choice("methods", name, list(METHODS))
-        if given.get("blind") or given.get("constraint") == "none":
+        if given.get("blind") or given.get("inferred") or given.get("constraint") == "none":
             names = _blind_methods(names, named=self.methods is not None)
         # An option that no method uses goes to all of them, so that the first one refuses it.
         takers = {option: set(methods_using(option)) & set(names) or names for option in given}
@@ -237,7 +238,7 @@ def combine_folds(
     knocked_out = rows.knocked_out_totals / rows.unit
     counts[:, NO] += knocked_out
     margins = [scored.with_refused_at_bottom(refused) for scored, refused in zip(margins, knocked_out, strict=True)]
-    return Outcomes(
+    outcomes = Outcomes(
         roles.groups,
         counts,
         roles.privileged,
@@ -245,6 +246,7 @@ def combine_folds(
         (*folded.notes, *unlabelled, *fold_warnings(results)),
         rankings=rank_groups(roles.groups, margins),
     )
+    return held_out_without_strata(outcomes, roles.plan, margins)
 
 
 def fold_warnings(results: Sequence[HeldOutCounts], already_given: Iterable[Note] = ()) -> list[Note]:

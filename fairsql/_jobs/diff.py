@@ -9,6 +9,7 @@ from fairsql._counting.crosstab import MAX_COMBINATIONS, crosstab
 from fairsql._jobs.publish import sensitive_in
 from fairsql._model.arrays import Floats
 from fairsql._model.columns import key_of
+from fairsql._model.errors import listing
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups
@@ -59,7 +60,11 @@ def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
     if label and target:
         shown = f"{label.name} = {target.column.show(target.favorable)}"
         notes.append(Note("labels", f"Favorable: {shown}. Those shares are of the rows that have a label."))
-    if not sensitive:
+    if inferred := dict.fromkeys(estimate.attribute.name for estimate in (*new.estimates, *old.estimates)):
+        notes.append(
+            Note("inferred", f"A diff has no figures by {listing(inferred)}. For estimates, audit each model.")
+        )
+    if not sensitive and (new.rule.groups.columns or old.rule.groups.columns):
         notes.append(Note("groups", "The table lacks the sensitive columns, so there are no figures by group."))
     notes += [*_different_target_warning(new, old), *key_warnings(source, old.rule), *key_warnings(source, new.rule)]
     title = f"fairsql model {new.rule.id} in place of {old.rule.id}, on {source.name}"

@@ -1,17 +1,27 @@
 """Fit a model on all rows of a table."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 
+import msgspec
+
+from fairsql._features.binned import BinnedRows
 from fairsql._features.candidates import candidate_features
-from fairsql._features.features import count_features
+from fairsql._features.features import Features, count_features
 from fairsql._jobs.learning import learn, refusal, showing_the_call, unsuitable
 from fairsql._jobs.methods import FitOptions
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.recording import record_fit
 from fairsql._model.fitted import Fitted
-from fairsql._roles.survey import survey
+from fairsql._model.notes import warning
+from fairsql._roles.survey import Roles, survey
 from fairsql._scorecards import monotone
+from fairsql._scorecards.balanced import estimated_ranges
+from fairsql._scores.goal import WARNING_GAP, out_of_reach
 from fairsql._tables.source import Source
+
+_MOST_SEARCHES = 4
+_MARGIN = 0.002
 
 
 def fit(source: Source, options: FitOptions, progress: Progress) -> Fitted:
@@ -28,5 +38,38 @@ def fit(source: Source, options: FitOptions, progress: Progress) -> Fitted:
 
     progress("Setting cutoffs", 0.55)
     with features.whole.for_search(roles.tie_break) if options.searches else nullcontext(features.whole) as binned:
-        learned = learn(binned, roles, options)
-        return record_fit(learned, features, roles, options)
+        return learn_and_record(binned, features, roles, options)
+
+
+def learn_and_record(binned: BinnedRows, features: Features, roles: Roles, options: FitOptions) -> Fitted:
+    """Learn a model from all rows, and hold it to its goal by the figures that an audit of those rows would give.
+
+    The search sees inferred groups through their strata, and an audit through each row's own probabilities. The two
+    differ a little, so a search that falls short is repeated with its goal raised by as much.
+    """
+    stricter = options
+    for _ in range(_MOST_SEARCHES):
+        fitted = record_fit(learn(binned, roles, stricter), features, roles, options)
+        ranges = [rates for estimate in fitted.estimates for rates in estimated_ranges(estimate)]
+        if not (options.blind and ranges):
+            return fitted
+        ratio = min(rates.ratio for rates in ranges)
+        gap = max(rates.gap for rates in ranges)
+        missing_ratio = (options.min_impact_ratio or 0) - ratio
+        extra_gap = 0 if options.tolerance is None else gap - options.tolerance
+        if missing_ratio > 0:
+            stricter = replace(
+                stricter, min_impact_ratio=min((stricter.min_impact_ratio or 0) + missing_ratio + _MARGIN, 1)
+            )
+        elif extra_gap > 0 and stricter.tolerance:
+            stricter = replace(stricter, tolerance=max(stricter.tolerance - extra_gap - _MARGIN, 0))
+        else:
+            break
+    if missing_ratio > 0:
+        why = "That is by the worse of the two estimates for inferred groups."
+        raise out_of_reach(options.goal(binned.rows.totals, None), ratio, why)
+    sets_no_limit = options.tolerance is None and not options.min_impact_ratio
+    if extra_gap > 0 or (sets_no_limit and gap > WARNING_GAP):
+        text = f"By the worse of the two estimates, blind=True leaves a gap of {gap:.3f} between inferred groups."
+        return msgspec.structs.replace(fitted, notes=(*fitted.notes, warning("cutoffs", text)))
+    return fitted

@@ -8,10 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairsql._audit import gates
+from fairsql._audit.favorable import FavorableValues
 from fairsql._audit.gates import Gates
+from fairsql._audit.inferred import with_inferred
 from fairsql._audit.model_audit import model_weight
 from fairsql._audit.notes import undecided_text
-from fairsql._audit.outcomes import Outcomes
+from fairsql._audit.outcomes import CountedDecisions, Outcomes
 from fairsql._audit.statistics import wilson
 from fairsql._counting.crosstab import MAX_COMBINATIONS, Crosstab, crosstab
 from fairsql._engines import publisher_for
@@ -68,6 +70,16 @@ class WrittenBatch:
     notes: tuple[Note, ...] = ()
     replaced: int = 0  # the old rows that `replace_by` removed
     problems: tuple[str, ...] = ()  # why a gate refused the batch, in which case nothing was written
+    inferred_names: tuple[str, ...] = ()  # the model's inferred attributes
+    with_estimates: Outcomes | None = None  # `outcomes` beside those attributes, if a gate needed them
+
+    @property
+    def gap(self) -> float | None:
+        """The widest gap by any of the model's attributes, or None unless all were measured."""
+        if self.with_estimates is None:
+            return None if self.inferred_names else self.outcomes.comparison.gap
+        gaps = [each.comparison.gap for each in self.with_estimates.attributes or [self.with_estimates]]
+        return None if None in gaps else max(gap or 0 for gap in gaps)
 
     @property
     def rows(self) -> int:
@@ -91,14 +103,18 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
     replace_by = replace_by_columns(options, written_columns, "It must be in the table, and in keep= if that is given.")
     model_column = f"{options.prefix}model" if options.model_id else None
     into = Destination(name, options.if_exists, fitted.rule.id, fitted.settings.method, replace_by, model_column)
-    if options.max_gap is not None and not sensitive:
+    # Probabilities are read only for a gate, so that bad ones never keep a batch from being scored.
+    inferred = [] if options.max_gap is None else [estimate.attribute for estimate in fitted.estimates]
+    probabilities = [source.usable(name, "max_gap=") for attribute in inferred for name in attribute.names]
+    needs_recorded = fitted.rule.groups.columns or not inferred
+    if options.max_gap is not None and needs_recorded and not sensitive:
         raise FairSQLError(
             f"max_gap= compares groups, so {source.name!r} needs {listing(fitted.rule.groups.names)}, "
             "although this model scores without. Add it, or drop max_gap=."
         )
     weight, _ = model_weight(source, fitted)
     # The gates need the groups and the weight, so those are staged even where they are not published.
-    gate_columns = [*sensitive, *([weight] if weight else [])]
+    gate_columns = [*sensitive, *probabilities, *([weight] if weight else [])]
     hidden = [column.name for column in gate_columns if column.name not in kept]
     query = query_for(source, fitted, replace(options, keep=[*kept, *hidden]))
 
@@ -121,7 +137,11 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
             unscored=int(counted.where([value is None for value in counted.cells[decision]]).rows.sum()),
             outcomes=_outcomes(weighted, sensitive, decision),
             weight=weight.name if weight else None,
+            inferred_names=tuple(estimate.attribute.name for estimate in fitted.estimates),
         )
+        if inferred and written.rows:
+            answers = CountedDecisions(weighted, FavorableValues.of_boolean(decision), None)
+            written = replace(written, with_estimates=with_inferred(written.outcomes, inferred, answers))
         notes = (
             *_undecided_warning(written.outcomes),
             *batch_warnings(source, fitted, written.statuses, options.withheld),
@@ -224,8 +244,8 @@ def _gap_failures(written: WrittenBatch, options: BatchOptions) -> list[str]:
     if options.max_unscored is not None and written.rows:
         # `_unscored_failure` judges that limit, by rows and not weights. Here it only excuses the undecided rows.
         limits["max_unscored"] = 1
-    failures = gates.failures(written.outcomes, limits, options.gate)
-    too_wide = failures and (written.outcomes.comparison.gap or 0) > options.max_gap
+    failures = gates.failures(written.with_estimates or written.outcomes, limits, options.gate)
+    too_wide = failures and (written.gap or 0) > options.max_gap
     return [*failures, "If the population has changed, recalibrate."] if too_wide else failures
 
 

@@ -11,6 +11,7 @@ from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.knockouts import knockout_notes
 from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, left_out_notes, with_poor_ratio
+from fairsql._jobs.inferred import with_rates_on
 from fairsql._jobs.methods import METHODS
 from fairsql._jobs.recording import baseline_of, group_fits
 from fairsql._model.errors import FairSQLError, listing
@@ -93,6 +94,7 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
         baseline=baseline_of(scores, result.cutoffs, result.tally),
         unscored=scores.unscored,
     )
+    recalibrated = with_rates_on(source, recalibrated)
     if rule.blind and aims_at_parity and not CONSTRAINTS[settings.constraint].ignores_groups:
         notes += _lost_balance_notes(fitted, recalibrated, goal)
     lasting = [note for note in fitted.notes if note.kind not in _STALE_NOTES]
@@ -184,8 +186,9 @@ def _lost_balance_notes(old: Fitted, new: Fitted, goal: Goal) -> list[Note]:
             f"{float(goal.rate or 0):.3f}. Measure it with Model.audit, or fit again with that rate=."
         )
         notes.append(warning("recalibration", text))
-    if not new.groups:
-        missing = " or ".join(new.rule.groups.names)
+    unmeasured = [name for estimate in new.estimates if not estimate.groups for name in estimate.attribute.names]
+    if unmeasured or not new.groups:
+        missing = " or ".join(unmeasured or new.rule.groups.names)
         return [*notes, Note("recalibration", f"The table lacks {missing}, so no gap was measured.")]
     # A ratio alone sets no limit on the gap.
     limits_the_gap = settings.tolerance is not None or not settings.min_impact_ratio

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from fairsql._audit import ranking
@@ -10,6 +11,7 @@ from fairsql._counting.rows import Rows
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.options import GoalOptions
 from fairsql._features.features import Features
+from fairsql._jobs.inferred import without_strata
 from fairsql._jobs.learning import LearnedRule
 from fairsql._jobs.methods import METHODS, FitOptions
 from fairsql._jobs.refit_options import with_options
@@ -49,7 +51,7 @@ def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: 
         left_out=features.left_out,
         notes=features.notes + fitted.notes + flat_odds_notes(learned.rule, odds),
     )
-    return with_rows_lacking_evidence(fitted, rows)
+    return without_strata(with_rows_lacking_evidence(fitted, rows), roles.plan, rows.source)
 
 
 def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions, method: str, smoothing: str) -> Fitted:
@@ -137,9 +139,9 @@ def unlabelled_notes(rows: Rows, roles: Roles, options: GoalOptions, *, takes_ra
     if share > _MANY_UNLABELLED and constraint.needs_labels:
         text = f"{constraint.title} holds among the labelled rows only, and says nothing about those who were refused."
         notes.append(warning("unlabelled", f"{start} {text}"))
-    if names := [
-        roles.groups.show(group) for group, labels in enumerate(labelled(rows.all_totals)) if not labels.any()
-    ]:
+    groups, index = roles.plan.recorded_groups
+    labels_by_group = np.bincount(index, labelled(rows.all_totals).sum(axis=1))
+    if names := [groups.show(group) for group, labels in enumerate(labels_by_group) if not labels]:
         text = f"No row of {listing(names)} has a label, so nothing was learned from them."
         notes.append(warning("unlabelled", text))
     return notes

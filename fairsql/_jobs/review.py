@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairsql._audit import metrics
-from fairsql._audit.model_audit import FITTED_ROWS, OTHER_ROWS, EarlierCounts, audit_model
+from fairsql._audit.model_audit import FITTED_ROWS, OTHER_ROWS, EarlierCounts, audit_model, lacking_probabilities
 from fairsql._audit.outcomes import Outcomes
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.tolerance import cutoffs_within
-from fairsql._drift.counts import BatchCounts, DecisionCrosstab, batch_of, count_decided
+from fairsql._drift.counts import BatchCounts, DecisionCrosstab, batch_of, count_decided, with_inferred_gaps
 from fairsql._model.arrays import UNKNOWN, Ints
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note
@@ -81,10 +81,11 @@ def review(source: Source, fitted: Fitted) -> Review:
         group: counts for group, counts in enumerate(scores.histograms() if scores else ()) if len(counts.scores)
     }
     outcomes = None
-    if decided.groups or not any_decision:
+    if (decided.groups or not any_decision) and not lacking_probabilities(source, fitted):
         margins = _margins(scores, fitted) if scores and target else None
         outcomes = audit_model(source, fitted, earlier=EarlierCounts(decided.counted, decided.decision, margins))
     batch = batch_of(source, fitted, decided, outcomes.ranking() if outcomes else None)
+    batch = with_inferred_gaps(batch, source, fitted)
     if scores is None:
         return Review(batch, outcomes, OTHER_ROWS, {}, 1, None)
     # Cutoffs per group are not a choice that a model which never reads the group has.

@@ -6,7 +6,7 @@ from fractions import Fraction
 from fairsql._model.columns import Habit, Record, Value
 from fairsql._model.floats import in_other_type
 from fairsql._model.notes import Note
-from fairsql._model.roles import Target
+from fairsql._model.roles import InferredAttribute, Target
 from fairsql._model.rule import Rule
 from fairsql._model.stored_options import StoredOptions
 
@@ -20,6 +20,27 @@ class GroupFit(Record, frozen=True):
     favorable: float | None
     selected: float
     labelled: float | None = None  # None, like `favorable`, where no label was read
+
+
+class InferredGroupFit(Record, frozen=True):
+    """The estimates for one inferred group, among the rows that set the cutoff."""
+
+    name: str | None  # None for the rows without probabilities
+    rows: float
+    rate: float | None
+    weighted_rate: float | None
+
+
+class InferredFit(Record, frozen=True):
+    """What a model knows of an attribute that was not recorded. No decision depends on it."""
+
+    attribute: InferredAttribute
+    compared: tuple[str, ...]  # the groups that are large and distinct enough to balance
+    bin_rows: tuple[
+        tuple[tuple[float, ...], ...], ...
+    ]  # by feature, compared group and bin; an estimate may be negative
+    groups: tuple[InferredGroupFit, ...] = ()  # empty if it was recalibrated on a table without the probabilities
+    fitted_gap: float | None = None  # among the compared groups, at the first fit
 
 
 class Settings(Record, frozen=True):
@@ -118,6 +139,7 @@ class Fitted(Record, frozen=True):
     knocked_out: tuple[float, ...] = ()  # weighted training rows by group, which `bin_rows` and `bin_labels` leave out
     no_evidence: tuple[NoEvidence, ...] = ()  # only for the columns that have such values
     options: StoredOptions | None = None  # of the call that first made the model
+    estimates: tuple[InferredFit, ...] = ()  # one for each attribute of `inferred=`
 
     @property
     def rate(self) -> Fraction:

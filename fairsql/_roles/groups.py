@@ -17,9 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairsql._model.arrays import NO, YES, Floats, Ints
-from fairsql._model.columns import Value, key_of
+from fairsql._model.bins import Categories
+from fairsql._model.columns import Column, Value, key_of
 from fairsql._model.fitted import Fitted
 from fairsql._model.roles import Groups
+from fairsql._roles.regression import is_indistinct
+from fairsql._roles.strata import ProbabilityStrata
 
 Mask = NDArray[np.bool_]
 
@@ -58,6 +61,7 @@ class GroupPlan:
     scope: Scope = field(default_factory=Scope)
     fold_rows: Floats | None = None  # by group and label: the training rows of one fold
     knocked_out: Floats | float = 0  # how many of `rows`, by group
+    strata: tuple[ProbabilityStrata, ...] = ()  # for inferred attributes, whose columns are the last of `groups`
 
     @staticmethod
     def for_totals(
@@ -76,6 +80,49 @@ class GroupPlan:
     def for_fold(self, totals: Ints, unit: int) -> "GroupPlan":
         """The same plan for a fold's training rows. It differs only for groups that leave too little to learn from."""
         return replace(self, fold_rows=totals / unit)
+
+    @cached_property
+    def recorded_groups(self) -> tuple[Groups, Ints]:
+        """The groups of the recorded columns alone, and for each of `groups` its index among those."""
+        recorded = len(self.groups.columns) - len(self.strata)
+        members = [member[:recorded] for member in self.groups.members]
+        groups = Groups(self.groups.columns[:recorded], tuple(dict.fromkeys(members)))
+        return groups, np.array([groups.members.index(member) for member in members])
+
+    def attribute(self, position: int) -> Categories:
+        """Return the name and the values of a sensitive attribute, whether it is recorded or inferred."""
+        strata = self._strata_at(position)
+        return (
+            Categories(Column(strata.attribute.name, "text"), strata.values) if strata else self.groups.bins(position)
+        )
+
+    def membership(self, position: int) -> Floats:
+        """Return the matrix that turns counts by group into counts by an attribute's values. Estimating takes signs."""
+        strata = self._strata_at(position)
+        if strata is None:
+            return self.groups.membership(position)
+        rows = self.rows
+        if self.fold_rows is not None:
+            training_share = self.fold_rows.sum() / (self.rows - self.knocked_out).sum()
+            rows = self.fold_rows.sum(axis=1) + training_share * self.knocked_out
+        membership, _ = strata.membership([member[position] for member in self.groups.members], rows)
+        return membership
+
+    def is_inferred(self, position: int) -> bool:
+        return self._strata_at(position) is not None
+
+    def _strata_at(self, position: int) -> ProbabilityStrata | None:
+        return next((each for each in self.strata if each.column == self.groups.columns[position]), None)
+
+    def _rows_by_value(self, position: int) -> Floats:
+        """An inferred group that cannot be told from the others counts as empty, and so is never balanced."""
+        strata = self._strata_at(position)
+        if strata is None:
+            return self.rows @ self.groups.membership(position)
+        values = [member[position] for member in self.groups.members]
+        rows = self.rows @ strata.probabilities(values)
+        _, effective_rows = strata.membership(values, self.rows)
+        return np.where(is_indistinct(rows, effective_rows), 0, rows)
 
     @cached_property
     def set_aside(self) -> list[str | None]:
@@ -103,10 +150,10 @@ class GroupPlan:
 
     @cached_property
     def balanced(self) -> list[Mask]:
-        """For each sensitive column, which of its values a blind card balances, in the order of `Groups.bins`."""
+        """For each sensitive column, which of its values a blind card balances, in the order of `attribute`."""
         positions = range(len(self.groups.columns))
-        rows = [self.rows @ self.groups.membership(position) for position in positions]
-        known = [np.array([value is not None for value in self.groups.bins(p).values]) for p in positions]
+        rows = [self._rows_by_value(position) for position in positions]
+        known = [np.array([value is not None for value in self.attribute(p).values]) for p in positions]
         least = self.scope.min_group_size
         if least is None:
             least = BALANCED_SHARE * self.rows.sum()
@@ -119,7 +166,7 @@ class GroupPlan:
         if self.fold_rows is None:
             return chosen
         training_rows = self.fold_rows.sum(axis=1)
-        return [chosen[p] & (training_rows @ self.groups.membership(p) > 0) for p in positions]
+        return [chosen[p] & (training_rows @ self.membership(p) > 0) for p in positions]
 
 
 def is_small(rows: Floats, min_group_size: float | None = None) -> Mask:

@@ -66,15 +66,17 @@ def _attribute(source: Source, name: str, given: Names) -> InferredAttribute:
     return InferredAttribute(name, columns)
 
 
-def require_no_other_role(attributes: Sequence[InferredAttribute], sensitive: Sequence[str], *others: str) -> None:
-    """Refuse an attribute that is also among the `sensitive` columns, and probabilities that have another role."""
+def require_no_other_role(attributes: Sequence[InferredAttribute], sensitive: Sequence[str]) -> None:
+    """Refuse an attribute that is also among the `sensitive` columns, or whose probabilities are."""
     for attribute in attributes:
         if key_of(attribute.name) in map(key_of, sensitive):
             raise FairSQLError(
                 f"{attribute.name!r} is both in sensitive= and in inferred=. Give the inferred attribute another name."
             )
-        if clashes := [name for name in attribute.names if name in (*sensitive, *others)]:
-            raise FairSQLError(f"{listing(clashes)} holds probabilities for inferred=, so it can have no other role.")
+        if clashes := [name for name in attribute.names if name in sensitive]:
+            raise FairSQLError(
+                f"{listing(clashes)} holds probabilities for inferred=, so it cannot be in sensitive= too."
+            )
 
 
 def probability(group: int) -> Expr:

@@ -1,9 +1,9 @@
 """How well probabilities tell groups apart. Audits and fits both regress decisions on them."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairsql._model.arrays import Floats
-from fairsql._roles.groups import Mask
 
 _FEWEST_EFFECTIVE_ROWS = 10
 _ROUNDING = 1e-10
@@ -23,6 +23,6 @@ def inverse_and_effective_rows(products: Floats) -> tuple[Floats, Floats]:
     return inverse, np.round(effective_rows, 9)
 
 
-def is_indistinct(rows: Floats, effective_rows: Floats) -> Mask:
+def is_indistinct(rows: Floats, effective_rows: Floats) -> NDArray[np.bool_]:
     """Which groups the probabilities say too little about for a rate. A few rows of certain group do have one."""
     return np.asarray((rows > 0) & (effective_rows < np.minimum(_FEWEST_EFFECTIVE_ROWS, rows / 2)))

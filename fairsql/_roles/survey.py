@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairsql._counting.crosstab import Crosstab, TooManyValuesError, crosstab, weight_column
 from fairsql._counting.rows import Rows
@@ -13,7 +13,7 @@ from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.notes import Note
 from fairsql._model.options import Names
-from fairsql._model.roles import MAX_GROUPS, Groups, Target
+from fairsql._model.roles import MAX_GROUPS, Groups, InferredAttribute, Target
 from fairsql._roles.bins_option import BinsArgument, with_bands
 from fairsql._roles.groups import GroupPlan
 from fairsql._roles.inference import (
@@ -25,7 +25,11 @@ from fairsql._roles.inference import (
     target_column,
 )
 from fairsql._roles.knockouts import knockout_columns, require_rows_left, require_yes_or_no
+from fairsql._roles.probabilities import InferredArgument, inferred_attributes, require_no_other_role
+from fairsql._roles.strata import ProbabilityStrata, with_strata
 from fairsql._tables.source import Source
+
+_MOST_STRATA = 500  # combinations of recorded groups and strata, each of which gets a histogram of scores
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,8 @@ class Roles:
     def columns(self) -> list[Column]:
         """The columns that have a role, and so are no features."""
         named = (self.target and self.target.column, self.weight, self.tie_break)
-        return [*self.groups.columns, *(column for column in named if column), *self.knockouts]
+        probabilities = [column for strata in self.plan.strata for column in strata.attribute.columns]
+        return [*self.groups.columns, *probabilities, *(column for column in named if column), *self.knockouts]
 
 
 def survey(
@@ -78,13 +83,19 @@ def survey(
     *,
     labelled: bool = True,
     taken: Sequence[Column] = (),
+    probabilities: InferredArgument | None = None,
 ) -> tuple[Roles, Rows]:
     """Settle the roles, and count the rows by group and label.
 
     Without `labelled`, no target is looked for. `taken` are columns with some other role, which cannot be the target.
     """
-    sensitive = with_bands(source, sensitive_columns(source, options.sensitive), options.bins)
+    attributes = inferred_attributes(source, probabilities)
+    only_inferred = attributes and not declare.names_in("sensitive", options.sensitive)
+    sensitive = () if only_inferred else with_bands(source, sensitive_columns(source, options.sensitive), options.bins)
     weight = weight_column(source, options.weight)
+    source, strata = _stratified(source, attributes, sensitive, weight)
+    sensitive = (*sensitive, *(each.column for each in strata))
+    taken = [*taken, *(column for attribute in attributes for column in attribute.columns)]
     tie_break = _tie_break_column(source, options.tie_break)
     knockouts = knockout_columns(source, options.knockout, [*sensitive, weight, tie_break, *taken])
     label = None
@@ -103,7 +114,10 @@ def survey(
     if label:
         target, notes = resolve_target(source, label, counted.values(label), options.favorable)
         unlabelled = int(counted.rows[counted.answers(label, None) == UNKNOWN].sum())
-    groups = counted.groups(sensitive, MAX_GROUPS)
+    if strata:
+        counted.groups(sensitive[: -len(strata)], MAX_GROUPS)  # refuses too many recorded groups
+        _require_comparable(counted, sensitive, strata)
+    groups = counted.groups(sensitive, _MOST_STRATA if strata else MAX_GROUPS)
     if len(groups) < 2:
         raise FairSQLError(
             f"{source.name!r} has one group only, {groups.show(0)!r} in {', '.join(groups.names)}, and "
@@ -111,12 +125,40 @@ def survey(
         )
     rows = Rows.of(counted, groups, target, knockouts)
     require_rows_left(rows, knockouts, needs_labels=target is not None)
-    privileged = privileged_group(groups, options.privileged, rows.all_totals[:, :UNKNOWN])
-    settled = {"target": target, "favorable": target, "sensitive": groups, "privileged": privileged}
+    privileged = None if strata else privileged_group(groups, options.privileged, rows.all_totals[:, :UNKNOWN])
+    settled = {"target": target, "favorable": target, "sensitive": None if strata else groups, "privileged": privileged}
     inferred = tuple(role for role, value in settled.items() if value is not None and role not in options.given)
     notes += lookalike_groups(groups)
     plan = GroupPlan.for_totals(groups, rows.all_totals, rows.unit, min_group_size, rows.knocked_out)
+    plan = replace(plan, strata=strata)
     return Roles(plan, target, privileged, weight, tie_break, unlabelled, inferred, tuple(notes), knockouts), rows
+
+
+def _stratified(
+    source: Source, attributes: Sequence[InferredAttribute], recorded: Sequence[Column], weight: Column | None
+) -> tuple[Source, tuple[ProbabilityStrata, ...]]:
+    """Return the source with a column of strata for each inferred attribute, and those strata."""
+    require_no_other_role(attributes, [column.name for column in recorded])
+    if attributes and weight:
+        crosstab(source, [], weight)  # refuses bad weights before they are multiplied
+    all_strata = []
+    for attribute in attributes:
+        source, strata = with_strata(source, attribute, weight)
+        all_strata.append(strata)
+    return source, tuple(all_strata)
+
+
+def _require_comparable(
+    counted: Crosstab, sensitive: Sequence[Column], all_strata: Sequence[ProbabilityStrata]
+) -> None:
+    for strata in all_strata:
+        if len(counted.values(strata.column)) < 2:
+            raise FairSQLError(
+                f"The probabilities of {strata.attribute.name!r} in inferred= hardly vary between rows, so they cannot "
+                "tell its groups apart."
+            )
+    if len(set(counted.members(sensitive))) > _MOST_STRATA:
+        raise FairSQLError("sensitive= and inferred= have too many groups between them. Name fewer, or merge some.")
 
 
 def _count_with_target(

@@ -51,7 +51,7 @@ def group_bin_warnings(
         change = change - np.average(change, weights=rows)  # adding the same to every bin changes no decision
         labels = bins.labels()
         moved = [
-            f"{labels[index]!r} ({column.column} = {group}) has {'gained' if change[index] > 0 else 'lost'} points"
+            f"{labels[index]!r} ({column.title} = {group}) has {'gained' if change[index] > 0 else 'lost'} points"
             for index in np.flatnonzero((np.abs(change) > far) & (rows >= _FEWEST_ROWS))
             for column in columns
             for group in _groups_spelled_out(column, by_group[index], by_group.sum(axis=0))

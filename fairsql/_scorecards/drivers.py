@@ -1,12 +1,14 @@
 """How much each feature contributes to the gap in mean points between groups, from the training counts."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
 from fairsql._features.copies import uncertainty_coefficient
-from fairsql._model.fitted import Fitted
+from fairsql._model.arrays import Floats
+from fairsql._model.fitted import Fitted, InferredFit
 from fairsql._roles.groups import GroupPlan, Scope
 from fairsql._scorecards.balanced import BalancedColumn, balanced_columns
 
@@ -19,7 +21,7 @@ class Driver:
     feature: str
     gap: float  # in points
     share: float | None  # of the whole gap
-    reveals: float  # the share of the sensitive column's entropy that the feature's bins explain
+    reveals: float | None  # the share of a recorded column's entropy that the feature's bins explain
 
 
 def drivers(fitted: Fitted, plan: GroupPlan | None = None) -> list[Driver]:
@@ -30,14 +32,24 @@ def drivers(fitted: Fitted, plan: GroupPlan | None = None) -> list[Driver]:
     """
     if not fitted.rule.features:
         return []
-    plan = plan or GroupPlan.for_model(fitted)
+    plan = plan if plan and not plan.strata else GroupPlan.for_model(fitted)
     any_size = GroupPlan(plan.groups, plan.rows, Scope(min_group_size=0))
     result = []
     for balanced, all_values in zip(balanced_columns(plan), balanced_columns(any_size), strict=True):
         column = balanced if len(balanced.names) > 1 else all_values
         if len(column.names) > 1:
             result += _column_drivers(fitted, column)
+    for estimate in fitted.estimates:
+        if len(estimate.compared) > 1:
+            result += _estimated_drivers(fitted, estimate)
     return result
+
+
+def _estimated_drivers(fitted: Fitted, estimate: InferredFit) -> list[Driver]:
+    features = [bins.column.name for bins in fitted.rule.features]
+    pairs = zip(map(np.array, estimate.bin_rows), fitted.rule.cards[0].points, strict=True)
+    mean_points = np.array([bin_rows @ points / bin_rows.sum(axis=1) for bin_rows, points in pairs])
+    return _ranked(estimate.attribute.name, estimate.compared, mean_points, dict.fromkeys(features))
 
 
 def _column_drivers(fitted: Fitted, column: BalancedColumn) -> list[Driver]:
@@ -63,19 +75,26 @@ def _column_drivers(fitted: Fitted, column: BalancedColumn) -> list[Driver]:
         reveals[name] = 1.0
 
     mean_points = np.array(list(total_points.values())) @ column.membership / (group_rows @ column.membership)
+    return _ranked(column.column, column.names, mean_points, reveals)
+
+
+def _ranked(
+    sensitive: str, groups: Sequence[str], mean_points: Floats, reveals: Mapping[str, float | None]
+) -> list[Driver]:
+    """`mean_points` is by feature and group, and `reveals` has the features in the same order."""
     lowest, *_, highest = np.argsort(mean_points.sum(axis=0), kind="stable").tolist()
     gaps = mean_points[:, highest] - mean_points[:, lowest]
     whole_gap = float(gaps.sum())
     result = [
         Driver(
-            sensitive=column.column,
-            highest=column.names[highest],
-            lowest=column.names[lowest],
+            sensitive=sensitive,
+            highest=groups[highest],
+            lowest=groups[lowest],
             feature=name,
             gap=gap,
             share=gap / whole_gap if whole_gap else None,
             reveals=reveals[name],
         )
-        for name, gap in zip(total_points, gaps.tolist(), strict=True)
+        for name, gap in zip(reveals, gaps.tolist(), strict=True)
     ]
     return sorted(result, key=lambda driver: -driver.gap)

@@ -199,6 +199,8 @@ class Values:
     def group(self, groups: Groups) -> Expr:
         """The index of the row's group, or NULL for a group that training never saw."""
         columns: list[Categories] = [groups.bins(i) for i in range(len(groups.columns))]
+        if not columns:
+            return s.node(0)
         if len(columns) == 1:
             return self.lookup(columns[0])
         # Each column's bin index is one digit of a mixed-radix number, the code of that combination of values.

@@ -13,7 +13,7 @@ from fairsql._front.summaries import alternatives as summary
 from fairsql._front.summaries.display import Facts, Grid, count, figure
 from fairsql._front.summaries.model import driver_blocks, model_facts
 from fairsql._jobs.alternatives import Candidate, SearchResult
-from fairsql._model.arrays import UNKNOWN, YES
+from fairsql._roles.groups import GroupPlan
 
 _MAX_DRIVERS = 10
 _GAINS_AND_LOSSES = (
@@ -92,26 +92,31 @@ def _changes_grid(candidates: list[Candidate]) -> Grid:
 
 def _gains_grid(search: SearchResult) -> Grid:
     baseline, *others = search.candidates
-    lines = [line for candidate in others for line in _gains_by_group(baseline, candidate)]
+    lines = [line for candidate in others for line in _gains_by_group(search.plan, baseline, candidate)]
     header = ["candidate", "group", "rows", "gained", "lost", "baseline's rate", "candidate's rate"]
     return Grid(header, lines, names=2)
 
 
-def _gains_by_group(baseline: Candidate, candidate: Candidate) -> Iterator[list[str]]:
+def _gains_by_group(plan: GroupPlan, baseline: Candidate, candidate: Candidate) -> Iterator[list[str]]:
     """A line for each value of each sensitive column."""
-    groups = candidate.outcomes.groups
-    for position, column in enumerate(groups.columns):
-        membership = groups.membership(position)  # multiplying by it adds up the groups that share a value
-        decided = candidate.outcomes.counts[:, :UNKNOWN].sum(axis=(1, 2)) @ membership
-        gained = candidate.paired.gained @ membership
-        lost = candidate.paired.lost @ membership
+    for position in range(len(plan.groups.columns)):
+        attribute = plan.attribute(position)
+        column = attribute.column
+        is_inferred = plan.is_inferred(position)
+        membership = plan.membership(position)  # multiplying by it adds up the groups that share a value
+        decided = plan.rows @ membership
+        # An estimate can be negative, and is then shown as 0.
+        gained = np.maximum(candidate.paired.gained @ membership, 0)
+        lost = np.maximum(candidate.paired.lost @ membership, 0)
         divisor = np.maximum(decided, 1e-9)
-        baseline_rates = baseline.outcomes.counts[:, YES].sum(axis=1) @ membership / divisor
-        candidate_rates = candidate.outcomes.counts[:, YES].sum(axis=1) @ membership / divisor
-        for i, value in enumerate(groups.bins(position).values):
+        baseline_rates = np.clip(baseline.paired.selected @ membership / divisor, 0, 1)
+        candidate_rates = np.clip(candidate.paired.selected @ membership / divisor, 0, 1)
+        for i, value in enumerate(attribute.values):
+            if is_inferred and not plan.balanced[position][i]:
+                continue
             yield [
                 candidate.name,
-                f"{column.name} = {column.show(value)}",
+                f"{column.name} = {column.show(value)}" + (" (estimated)" if is_inferred else ""),
                 count(decided[i]),
                 count(gained[i]),
                 count(lost[i]),

@@ -48,7 +48,8 @@ def model_page(fitted: Fitted, table_name: str, review: Review, audit: Audit | N
     ]
     audit_findings = findings.audit_findings(audit) if audit else []
     drift = findings.drift_finding(check)
-    without_groups = f"The table lacks {' or '.join(fitted.rule.groups.names)}, so the groups cannot be compared."
+    needed = [*fitted.rule.groups.names, *(name for each in fitted.estimates for name in each.attribute.names)]
+    without_groups = f"The table lacks {' or '.join(needed)}, so the groups cannot be compared."
     return Page(
         title=f"fairsql report: {fitted.settings.method} model {fitted.rule.id} on {table_name}",
         headline=findings.headline(audit) if audit else without_groups,
@@ -228,6 +229,9 @@ def _driver_sections(fitted: Fitted) -> list[Section]:
         caption = (
             f"Each feature's contribution to that gap. In brackets, how much of {column} the feature alone reveals."
         )
+        if shown[0].reveals is None:
+            names[: len(shown)] = [driver.feature for driver in shown]
+            caption = f"Each feature's contribution to that gap. All are estimates, from the probabilities of {column}."
         contents += [
             f"In training, {shown[0].highest} had on average {sum(gaps):,.0f} more points than {shown[0].lowest}.",
             Chart(charts.signed_bars(names, gaps, "points"), caption),

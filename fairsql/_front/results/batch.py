@@ -72,7 +72,7 @@ class Batch(Displayed):
         >>> round(batch.parity_gap, 2)
         0.0
         """
-        return self._written.outcomes.comparison.gap
+        return self._written.gap
 
     @cached_property
     def groups(self) -> pa.Table:
@@ -120,6 +120,9 @@ class Batch(Displayed):
             ("parity gap", figure(self.parity_gap)),
             ("status", statuses or "-"),
         ]
+        if names := ", ".join(self._written.inferred_names):
+            measured = self._written.with_estimates is not None
+            facts.append((names, "estimated from probabilities" if measured else "measured only with max_gap="))
         if self.replaced:
             facts.append(("replaced", f"{self.replaced:,} older rows"))
         if self.unscored:

@@ -154,7 +154,11 @@ class Check(Displayed):
         >>> round(check.parity_gap, 2)
         0.03
         """
-        return _parity_gap(batch_rates(self._batch))
+        recorded = _parity_gap(batch_rates(self._batch))
+        if not self._fitted.estimates:
+            return recorded
+        estimated = [gap.now for gap in self._batch.inferred_gaps if gap.now is not None]
+        return max(recorded or 0, *estimated) if len(estimated) == len(self._fitted.estimates) else None
 
     @property
     def score_psi(self) -> float | None:
@@ -283,7 +287,8 @@ class Check(Displayed):
 
     @property
     def _fitted_gap(self) -> float | None:
-        return _parity_gap(accepted_rates(self._fitted))
+        gaps = [_parity_gap(accepted_rates(self._fitted)), *(each.fitted_gap for each in self._fitted.estimates)]
+        return max((gap for gap in gaps if gap is not None), default=None)
 
     def _blocks(self) -> list[Block]:
         return check_blocks(self)

@@ -85,6 +85,8 @@ class Diff(Displayed):
         changes = self._changes
         old_gap = _parity_gap(changes.counts.sum(axis=(_NEW, _LABEL)))
         new_gap = _parity_gap(changes.counts.sum(axis=(_OLD, _LABEL)))
+        if any(note.kind == "inferred" for note in changes.notes):  # a gap would cover only some of the groups
+            old_gap = new_gap = None
         facts = [
             ("gained", f"{count(self.gained)} rows are selected now, and were not before"),
             ("lost", f"{count(self.lost)} rows were selected before, and are not now"),

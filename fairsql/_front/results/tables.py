@@ -9,7 +9,7 @@ import pyarrow as pa
 from fairsql._audit.metrics import ratio
 from fairsql._cutoffs.priors import implied_prior
 from fairsql._model.columns import Column, Value
-from fairsql._model.fitted import Fitted
+from fairsql._model.fitted import Fitted, InferredFit
 from fairsql._model.roles import Groups
 from fairsql._scorecards.drivers import Driver, drivers
 
@@ -97,7 +97,27 @@ def model_groups(fitted: Fitted) -> pa.Table:
         "pooled": pa.array([card.pooled for card in cards], pa.bool_()),
         "labelled": counts([labelled for _, labelled in labels]) if labels else nulls,
     }
-    return by_group(rule.groups, figures)
+    if not fitted.estimates:
+        return by_group(rule.groups, figures)
+    recorded = [(rule.groups, figures)] if rule.groups.columns else []
+    attributes = [*recorded, *(_estimated_groups(estimate, figures) for estimate in fitted.estimates)]
+    return stacked(attributes) if len(attributes) > 1 else by_group(*attributes[0])
+
+
+def _estimated_groups(estimate: InferredFit, recorded: Mapping[str, pa.Array]) -> tuple[Groups, dict[str, pa.Array]]:
+    """An inferred attribute's rows of `Model.groups`. They share the one cutoff, and have no figures of the labels."""
+    fits = estimate.groups
+    groups = estimate.attribute.groups
+    if fits:
+        groups = Groups(groups.columns, tuple((fit.name,) for fit in fits))
+    nulls = floats([None] * len(groups))
+    figures = dict.fromkeys([*recorded, "weighted_rate"], nulls)
+    figures |= {name: recorded[name].take([0] * len(groups)) for name in ("cutoff", "q", "pooled")}
+    if fits:
+        figures["rows"] = floats([fit.rows for fit in fits])
+        figures["selection_rate"] = floats([fit.rate for fit in fits])
+        figures["weighted_rate"] = floats([fit.weighted_rate for fit in fits])
+    return groups, figures
 
 
 class _ScorecardRow(NamedTuple):

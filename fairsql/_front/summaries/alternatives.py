@@ -61,6 +61,11 @@ def basis(search: SearchResult) -> str:
     ]
     if left_out:
         sentences.append(f"The impact ratios leave out small and missing groups: {'; '.join(left_out)}.")
+    sentences += [
+        f"The ratios by {estimate.attribute.name} are estimates from probabilities, by a regression that assumes that "
+        "name and address say nothing of the decision once the group is known. Audit a candidate for weighted ones."
+        for estimate in baseline.estimates
+    ]
     sentences.append("Ranges are 95% intervals. Gained and lost count the rows that differ from the baseline.")
     return " ".join(sentences)
 

@@ -32,6 +32,12 @@ def check_problems(check: Check) -> list[str]:
     elif (left_out := undecided(known_groups)) and check._thresholds.max_gap_rise is not None:
         problems.append(f"{undecided_text(check._fitted.rule.groups, known_groups, left_out)} The gap leaves them out.")
     problems += texts(check._batch.notes, warnings=True)
+    if (limit := check._thresholds.max_gap_rise) is not None:
+        problems += [
+            f"The estimated gap by {gap.attribute} went from {gap.before or 0:.1%} to {gap.now:.1%}."
+            for gap in check._batch.inferred_gaps
+            if gap.has_risen_by(limit)
+        ]
     return problems + [sentence for change, sentence in _judged_changes(check) if change.moved]
 
 
@@ -68,6 +74,20 @@ def _went(change: Change) -> str:
     return f"went from {change.before:.1%} to {change.now:.1%}"
 
 
+def _inferred_notes(check: Check) -> Iterator[str]:
+    gaps = check._batch.inferred_gaps
+    for attribute in [] if gaps else [estimate.attribute for estimate in check._fitted.estimates]:
+        yield f"The gap by {attribute.name} is not checked, since that needs rows with {listing(attribute.names)}."
+    for gap in gaps:
+        if gap.now is None:
+            yield f"The probabilities cannot tell the groups of {gap.attribute} apart, so their gap is not checked."
+        else:
+            yield (
+                f"The gap by {gap.attribute}, {gap.now:.3f}, is the wider of two estimates from probabilities. "
+                "Model.audit has each group's rate, and what the estimates assume."
+            )
+
+
 def check_notes(check: Check) -> list[str]:
     fitted = check._fitted
     batch = check._batch
@@ -80,6 +100,7 @@ def check_notes(check: Check) -> list[str]:
         notes.append(f"The table lacks {' or '.join(groups.names)}, so no rate by group is checked.")
     elif not fitted.groups:
         notes.append("The model was recalibrated without groups, so their gaps are judged but not their rates.")
+    notes += _inferred_notes(check)
     if check.unknown_group:
         notes.append(f"The gap leaves out {_unknown_groups(check)}.")
     if fitted.settings.recalibrated:

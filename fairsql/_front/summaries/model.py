@@ -21,7 +21,7 @@ def model_blocks(fitted: Fitted, groups: pa.Table) -> list[Block]:
     return [
         f"fairsql model {fitted.rule.id}: {settings.method}, {verb} on {fitted.rows:,} rows of {fitted.source}",
         Facts(model_facts(fitted)),
-        _group_grid(fitted, groups),
+        *_group_grids(fitted, groups),
         _legend(fitted),
         *(driver_blocks(fitted, _MAX_DRIVERS) if fitted.rule.blind else ()),
         *(f"Warning: {text}" for text in texts(fitted.notes, warnings=True)),
@@ -56,6 +56,7 @@ def _role_facts(fitted: Fitted) -> list[tuple[str, str]]:
         "target": target and target.column.name,
         "favorable": target and target.column.show(target.favorable),
         "sensitive": ", ".join(rule.groups.names),
+        "estimated": "; ".join(f"{e.attribute.name} from {', '.join(e.attribute.names)}" for e in fitted.estimates),
         "privileged": None if fitted.privileged is None else rule.groups.show(fitted.privileged),
         "score": rule.score and f"{rule.score.name}, where {'lower' if rule.lower_is_better else 'higher'} is better",
         "weight": fitted.settings.weight,
@@ -114,6 +115,21 @@ def _listed(names: list[str], limit: int = _MAX_NAMES) -> str:
     return ", ".join(names[:limit]) + rest
 
 
+def _group_grids(fitted: Fitted, table: pa.Table) -> list[Grid]:
+    """The recorded groups, and then each inferred attribute. `table` has their rows in that order."""
+    groups = fitted.rule.groups
+    grids = [_group_grid(fitted, table.slice(0, len(groups)))] if groups.columns or not fitted.estimates else []
+    cutoff = figure(table["cutoff"][0].as_py(), ".6g")
+    for estimate in fitted.estimates:
+        lines = [
+            [group.name or "NULL", count(round(group.rows)), figure(group.rate), figure(group.weighted_rate), cutoff]
+            for group in estimate.groups
+        ]
+        lines = lines or [[name, "-", "-", "-", cutoff] for name in estimate.attribute.names]
+        grids.append(Grid([estimate.attribute.name, "rows", "estimated rate", "weighted rate", "cutoff"], lines))
+    return grids
+
+
 def _group_grid(fitted: Fitted, table: pa.Table) -> Grid:
     groups = fitted.rule.groups
     counts = ["rows", "labelled"] if fitted.unlabelled and not fitted.labelled_only else ["rows"]
@@ -138,7 +154,7 @@ def _legend(fitted: Fitted) -> str:
     sentences = [
         f"A row is selected when {condition} the cutoff{', unless it is knocked out' if rule.knockouts else ''}."
     ]
-    if any(fit.labelled for fit in fitted.groups):
+    if any(fit.labelled for fit in fitted.groups) and (rule.groups.columns or not fitted.estimates):
         sentences.append("The base rate is the favorable share of the labels.")
     sentences.append("Rates are of the rows that set the cutoffs.")
     return " ".join(sentences)
@@ -164,6 +180,7 @@ def driver_blocks(fitted: Fitted, limit: int) -> list[Block]:
         if rest := ranked[limit:]:
             lines.append([f"{len(rest):,} more", figure(sum(driver.gap for driver in rest), "+,.0f"), ""])
         gap = sum(driver.gap for driver in ranked)
-        blocks.append(f"On average {ranked[0].highest} has {gap:,.0f} more points than {ranked[0].lowest}, from:")
+        lead = "On average" if ranked[0].reveals is not None else "By estimate, on average"
+        blocks.append(f"{lead} {ranked[0].highest} has {gap:,.0f} more points than {ranked[0].lowest}, from:")
         blocks.append(Grid(["feature", "points", f"reveals {column}"], lines))
     return blocks

@@ -21,7 +21,9 @@ Checks = Iterator[tuple[bool, str]]
 
 def first_flaw(fitted: Fitted) -> str | None:
     """Return the first requirement that the model does not meet, or None if it is sound."""
-    checks = chain(_rule(fitted.rule), _settings(fitted), _counts(fitted), _facts(fitted), _no_evidence(fitted))
+    checks = chain(
+        _rule(fitted.rule), _settings(fitted), _counts(fitted), _estimates(fitted), _facts(fitted), _no_evidence(fitted)
+    )
     return next((requirement for holds, requirement in checks if not holds), None)
 
 
@@ -57,6 +59,18 @@ def _counts(fitted: Fitted) -> Checks:
         has_rows = all(_are_counts(rows) and sum(rows) + refused > 0 for rows, refused in with_knocked_out)
         has_rows = has_rows and any(map(any, by_group))
         yield right_shape and has_rows, f"{bins.column.name!r} must have training counts for each group and bin"
+
+
+def _estimates(fitted: Fitted) -> Checks:
+    for estimate in fitted.estimates:
+        yield fitted.rule.blind, "a model with inferred groups must not read the group"
+        names = {*estimate.attribute.names, None}
+        yield {group.name for group in estimate.groups} <= names, "an inferred group must have a column"
+        rates = [rate for group in estimate.groups for rate in (group.rate, group.weighted_rate)]
+        yield all(0 <= (rate or 0) <= 1 for rate in (*rates, estimate.fitted_gap)), "a rate must be from 0 to 1"
+        shapes = [[len(rows) for rows in by_group] for by_group in estimate.bin_rows]
+        expected = [[bins.size] * len(estimate.compared) for bins in fitted.rule.features]
+        yield shapes == expected, "each inferred group must have its training counts"
 
 
 def _facts(fitted: Fitted) -> Checks:
@@ -115,7 +129,7 @@ def _rule(rule: Rule) -> Checks:
 
 
 def _groups(groups: Groups) -> Checks:
-    yield bool(groups.columns) and 0 < len(groups) <= MAX_GROUPS, f"there must be from 1 to {MAX_GROUPS} groups"
+    yield 0 < len(groups) <= MAX_GROUPS, f"there must be from 1 to {MAX_GROUPS} groups"
     yield all(len(member) == len(groups.columns) for member in groups.members), "a group has one value per column"
     yield len(set(groups.members)) == len(groups), "no group may be listed twice"
     for position, column in enumerate(groups.columns):

@@ -42,6 +42,26 @@ class NoEvidence(Part):
     rows_out_of_range: float = 0.0
 
 
+class InferredAttribute(Part):
+    name: str
+    columns: list[v2.Column]
+
+
+class InferredGroupFit(Part):
+    name: str | None
+    rows: float
+    rate: float | None
+    weighted_rate: float | None
+
+
+class InferredFit(Part):
+    attribute: InferredAttribute
+    compared: list[str]
+    bin_rows: list[list[list[float]]]
+    groups: list[InferredGroupFit] = []
+    fitted_gap: float | None = None
+
+
 class Model(v2.Model):
     rule: Rule
     settings: Settings
@@ -49,6 +69,7 @@ class Model(v2.Model):
     knocked_out: list[float] = []
     no_evidence: list[NoEvidence] = []
     options: list[tuple[str, Any]] | None = None
+    estimates: list[InferredFit] = []
 
 
 def upgrade(model: dict[str, Any]) -> dict[str, Any]:
