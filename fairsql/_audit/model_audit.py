@@ -53,7 +53,10 @@ def audit_model(
     options = options or GroupOptions()
     if fitted.estimates and sensitive is None and options.inferred is None:
         options = replace(options, inferred=_inferred_option(fitted))
-    columns = AuditColumns.of(source, names, options, rule.groups.columns)
+    inherits_unknown = options.unknown is None
+    if inherits_unknown:
+        options = replace(options, unknown=fitted.settings.unknown)
+    columns = AuditColumns.of(source, names, options, rule.groups.columns, of_model=True)
     label = label_in(source, fitted)
     weight, notes = model_weight(source, fitted)
     if fitted.target and not label:
@@ -82,6 +85,8 @@ def audit_model(
         outcomes = columns.outcomes(replace(decisions, score=None))
         outcomes = replace(outcomes, rankings=_rank_margins(margins, rule.groups, outcomes.groups))
 
+    if inherits_unknown:  # a batch need not have every value that the fit listed
+        outcomes = replace(outcomes, notes=tuple(note for note in outcomes.notes if note.kind != "unknown"))
     same_groups = _definition(outcomes.groups) == _definition(rule.groups)
     are_fitted_rows = _has_fitted_totals(fitted, outcomes.counts, same_groups=same_groups, has_label=bool(label))
     if same_groups:

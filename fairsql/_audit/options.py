@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fairsql._model import options as declare
-from fairsql._model.columns import Value, key_of
-from fairsql._model.errors import FairSQLError, listing, suggestion
-from fairsql._model.notes import Note, warning
+from fairsql._model.columns import Value
+from fairsql._model.errors import FairSQLError, suggestion
+from fairsql._model.notes import Note
 from fairsql._model.options import Names
 from fairsql._model.roles import Groups
-from fairsql._roles import vocabulary
-from fairsql._roles.bins_option import BinsArgument, as_list
-from fairsql._roles.groups import Scope
+from fairsql._roles.bins_option import BinsArgument
+from fairsql._roles.groups import Scope, absent_unknown_warnings, listed_unknown, matching_key
 from fairsql._roles.inference import RoleOptions, shown
 from fairsql._roles.probabilities import InferredArgument, inferred_option
 
@@ -130,34 +129,10 @@ class AuditOptions(RoleOptions, GroupOptions):
 
 def scope_of(groups: Groups, options: GroupOptions) -> tuple[Scope, list[Note]]:
     """Match `unknown=` and `reference=` with the table's values. Warn of an unknown value that never occurs."""
-    unknown: dict[str, frozenset[Value]] = {}
-    notes = []
-    if options.unknown is not None:
-        listed = [value for value in as_list(options.unknown) if value is not None]
-        positions = range(len(groups.columns))
-        for position in positions:
-            keys = [_matching_key(groups, position, value) for value in listed]
-            unknown[groups.names[position]] = frozenset([None, *keys])
-        if absent := [value for value in listed if all(_matching_key(groups, p, value) is None for p in positions)]:
-            notes.append(warning("unknown", _never_occurs(groups, absent)))
-    return Scope(unknown, options.min_share, _reference_keys(groups, options.reference, unknown)), notes
-
-
-def _never_occurs(groups: Groups, absent: list[object]) -> str:
-    values = [
-        column.show(value) for member in groups.members for column, value in zip(groups.columns, member, strict=True)
-    ]
-    return f"No group is {listing(absent)}, which unknown= lists.{suggestion(str(absent[0]), values)}"
-
-
-def _matching_key(groups: Groups, position: int, given: object) -> Value:
-    """Return the key of the value that the caller means, or None if the sensitive column at this position lacks it."""
-    values: list[Value] = [value for value in groups.bins(position).values if value is not None]
-    column = groups.columns[position]
-    if column.bands:  # a band goes by its name, never by its number
-        return next((value for value in values if column.show(value) == key_of(str(given))), None)
-    index = vocabulary.matching(given, column, values)
-    return None if index is None else key_of(values[index])
+    listed = listed_unknown(options.unknown)
+    unknown = Scope.of(groups, listed).unknown
+    scope = Scope(unknown, options.min_share, _reference_keys(groups, options.reference, unknown))
+    return scope, absent_unknown_warnings(groups, listed)
 
 
 def _reference_keys(groups: Groups, given: object, unknown: Mapping[str, frozenset[Value]]) -> dict[str, Value]:
@@ -178,7 +153,7 @@ def _reference_keys(groups: Groups, given: object, unknown: Mapping[str, frozens
             hint = suggestion(str(name), groups.names)
             raise FairSQLError(f"reference= names {name!r}, which is not a sensitive column of this audit.{hint}")
         column = groups.columns[position]
-        key = _matching_key(groups, position, value)
+        key = matching_key(groups, position, value)
         if key is None:
             values = shown(column, groups.bins(position).values)
             raise FairSQLError(f"reference= names {value!r}, which is not among those of {column.name!r}: {values}.")

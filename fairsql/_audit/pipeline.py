@@ -46,12 +46,18 @@ class AuditColumns:
 
     @staticmethod
     def of(
-        source: Source, names: Names | None, options: GroupOptions, model_columns: tuple[Column, ...] = ()
+        source: Source,
+        names: Names | None,
+        options: GroupOptions,
+        model_columns: tuple[Column, ...] = (),
+        *,
+        of_model: bool = False,
     ) -> "AuditColumns":
         """A column that is among a model's sensitive columns keeps the model's bands, unless `bins=` gives others."""
         model_bands = {source.find(column.name): column.bands for column in model_columns}
         inferred = inferred_attributes(source, options.inferred)
-        plain = () if inferred and not names_in("sensitive", names) else sensitive_columns(source, names)
+        may_lack_groups = bool(inferred) or (of_model and not model_columns)
+        plain = () if may_lack_groups and not names_in("sensitive", names) else sensitive_columns(source, names)
         require_no_other_role(inferred, [column.name for column in plain])
         if inferred and options.control is not None:
             raise FairSQLError("control= needs recorded groups, so it does not go with inferred=. Slice with by=.")

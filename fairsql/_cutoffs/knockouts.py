@@ -35,7 +35,7 @@ def groups_out_of_reach(problem: CutoffProblem, tally: Tally, target: Fraction |
     metric = problem.goal.metric
     shares = _knocked_out_shares(problem.scores.rows, metric)
     short = [group for group, share in shares.items() if share and 1 - share < target - _ROUNDING]
-    if not set(short) - set(problem.scorecard.pooled):  # pooled groups have a warning of their own
+    if not set(short) - {*problem.scorecard.pooled, *problem.unknown}:  # pooled groups have a warning of their own
         return ()
     limits = ", ".join(f"{problem.groups.show(g)!r} (at most {1 - shares[g]:.3f})" for g in short[:_MOST_GROUPS_SHOWN])
     text = (
@@ -67,6 +67,7 @@ def explaining_knockouts(rows: Rows, plan: GroupPlan, goal: Goal) -> Iterator[No
     try:
         # Such a group is pooled, and so the cutoffs' own check of the ratio would pass over it.
         wholly_refused = (plan.rows == plan.knocked_out) & ~is_small(plan.rows, plan.scope.min_group_size)
+        wholly_refused[plan.unknown] = False
         if goal.min_ratio and wholly_refused.any() and not plan.strata:
             raise out_of_reach(goal, 0, f"Every row of {plan.groups.show(int(wholly_refused.argmax()))!r} is refused.")
         yield

@@ -1,5 +1,6 @@
 """What a cutoff rule is given, and what it returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -23,6 +24,7 @@ class CutoffProblem:
     goal: Goal
     groups: Groups
     privileged: int | None
+    unknown: Sequence[int] = ()  # the groups that are pooled because the caller named them as unknown
 
     @property
     def unpooled(self) -> list[int]:
@@ -41,7 +43,12 @@ class CutoffResult:
 def left_out_notes(problem: CutoffProblem) -> tuple[Note, ...]:
     """Return warnings about the rows whose rate the cutoffs do not equalise: pooled groups, and rows with no score."""
     notes = []
-    if pooled := problem.scorecard.pooled:
+    if problem.unknown:
+        text = f"Shown, but not balanced or compared: {listing(map(problem.groups.show, problem.unknown), 100)}."
+        if problem.scorecard.pooled:
+            text += " They are scored like all rows together, as pooled_group."
+        notes.append(Note("cutoffs", text))
+    if pooled := [group for group in problem.scorecard.pooled if group not in problem.unknown]:
         text = (
             f"Too few rows for a cutoff of their own: {listing(map(problem.groups.show, pooled), 100)}. They are "
             "scored like all rows together, as pooled_group, so their rate is not equalised; see min_group_size=."

@@ -6,16 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fairsql._audit import metrics
 from fairsql._audit.metrics import Shares
 from fairsql._drift.counts import BatchCounts
-from fairsql._drift.statistics import FALSE_ALARMS, Estimate, distributions_differ, expected_unseen, psi
+from fairsql._drift.statistics import FALSE_ALARMS, Estimate, auc_estimate, distributions_differ, expected_unseen, psi
 from fairsql._model import options as declare
-from fairsql._model.arrays import UNKNOWN, YES, Floats
+from fairsql._model.arrays import NO, UNKNOWN, YES, Floats
 from fairsql._model.bins import Categories
 from fairsql._model.columns import Column
 from fairsql._model.fitted import Fitted, GroupFit
+from fairsql._roles.groups import unknown_groups
 from fairsql._scoring.statuses import bounds_of, unseen_bins
 
+WARNING_AUC_DROP = 0.1  # without `max_auc_drop`, a larger fall draws a warning
 _TESTS_PER_FEATURE = 3  # its PSI, its unseen share and its missing share
 _TESTS_PER_BATCH = 6  # unknown groups, the mix of groups, the overall rate, the gap, the score's PSI and missing share
 
@@ -40,6 +43,9 @@ class Thresholds(declare.Options):
     max_unknown_group: float | None = _limit(0.01, "the share of rows in groups never seen")
     max_rate_change: float | None = _limit(0.05, "the change in a selection rate")
     max_gap_rise: float | None = _limit(0.05, "the rise of a gap between groups")
+    max_auc_drop: float | None = declare.share(
+        "The limit on how far the AUC may fall below that of the fitted rows; by default none. It needs labels."
+    )
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,7 @@ class Drift:
     rates: dict[int, Change]  # by group
     gap: tuple[int, int, Change] | None  # the two groups that have most surely grown apart, and their gap
     score_psi: Change | None = None
+    auc: Change | None = None  # judged by `max_auc_drop`, or else by `WARNING_AUC_DROP`
 
 
 def measure_drift(fitted: Fitted, batch: BatchCounts, limits: Thresholds, checks: int = 1) -> Drift:
@@ -90,6 +97,7 @@ def measure_drift(fitted: Fitted, batch: BatchCounts, limits: Thresholds, checks
         rates=meter.group_rates(),
         gap=meter.gap(),
         score_psi=meter.score_psi(),
+        auc=meter.auc(),
     )
 
 
@@ -218,7 +226,8 @@ class _DriftMeter:
 
     def gap(self) -> tuple[int, int, Change] | None:
         """Gaps are judged pair by pair, so that a tiny group's wide gap at the fit hides nothing among the others."""
-        groups: list[int] = np.flatnonzero(self.decided_now).tolist()
+        unknown = unknown_groups(self.fitted)
+        groups = [group for group in np.flatnonzero(self.decided_now).tolist() if group not in unknown]
         if len(groups) < 2:
             return None
         # Sampling noise matters only past the limit, or to choose among several pairs.
@@ -246,6 +255,20 @@ class _DriftMeter:
         if not baseline or self.batch.bands is None or not self.batch.bands.any():
             return None
         return self._psi(np.array(baseline.rows), self.batch.bands, ordered=True)
+
+    def auc(self) -> Change | None:
+        """There is none unless both the fitted rows and the batch have both labels, and labels for refused rows."""
+        before = self.fitted.baseline.auc if self.fitted.baseline else None
+        now = self.batch.auc
+        if before is None or now is None or metrics.ratio(*metrics.agreement(self.batch.counts)) is None:
+            return None
+        favorable = sum(fit.favorable or 0 for fit in self.fitted.groups)
+        unfavorable = sum(fit.labelled or 0 for fit in self.fitted.groups) - favorable
+        by_label = self.batch.counts[:, :UNKNOWN].sum(axis=(0, 1))
+        at_fit = auc_estimate(before, favorable, unfavorable, self.alpha)
+        drop = at_fit - auc_estimate(now, by_label[YES], by_label[NO], self.alpha)
+        limit = WARNING_AUC_DROP if self.limits.max_auc_drop is None else self.limits.max_auc_drop
+        return _judge(before, now, drop, limit)
 
     def _missing(self, before: _Share, now: _Share) -> Change:
         """A column that is wholly empty has moved, however small the change, unless chance can explain it."""

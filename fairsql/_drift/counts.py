@@ -206,7 +206,7 @@ def status_flags(values: Values, fitted: Fitted) -> dict[Column, Expr]:
 def _groups_in(source: Source, fitted: Fitted) -> Groups | None:
     """Return the model's groups, or None if the table lacks any of their columns."""
     groups = fitted.rule.groups
-    if not all(source.find(name) for name in groups.names):
+    if not (groups.columns or fitted.estimates) or not all(source.find(name) for name in groups.names):
         return None
     source.require(groups.columns)
     return groups

@@ -66,6 +66,7 @@ def fit(
     cost_ratio: float | None = None,
     places: int | None = None,
     knockout: Names | None = None,
+    unknown: object = None,
     progress: bool | None = None,
 ) -> Model:
     """Train a scorecard and its cutoffs inside the database, and return them as a `Model`.
@@ -111,6 +112,7 @@ def calibrate(
     cost_ratio: float | None = None,
     places: int | None = None,
     knockout: Names | None = None,
+    unknown: object = None,
     progress: bool | None = None,
 ) -> Model:
     """Set each group's cutoff over another model's score column, and return the cutoffs as a `Model`.

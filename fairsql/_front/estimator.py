@@ -91,6 +91,7 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         places: int | None = None,
         favorable_index: int | None = None,
         knockout: Names | None = None,
+        unknown: object = None,
     ) -> None:
         given = {name: value for name, value in locals().items() if name != "self"}
         for name, value in given.items():

@@ -23,6 +23,7 @@ from fairsql._front.results.audit import Audit
 from fairsql._front.results.batch import Batch
 from fairsql._front.results.check import Check
 from fairsql._front.results.diff import Diff
+from fairsql._front.summaries.check import check_warnings
 from fairsql._front.summaries.display import Block, Displayed
 from fairsql._front.summaries.model import model_blocks
 from fairsql._jobs import publish, storage
@@ -416,6 +417,7 @@ class Model(Displayed):
         max_gap_rise: float | None = Thresholds.max_gap_rise,
         by: Names | None = None,
         period: str | None = None,
+        max_auc_drop: float | None = None,
     ) -> Check:
         """Return a `Check` of whether a batch still looks like the fitted rows. It needs no labels.
 
@@ -430,7 +432,9 @@ class Model(Displayed):
         thresholds = Thresholds.among(locals())
         slicing = SliceOptions.among(locals())
         with open_for(self._fitted, con, table, labelled=True) as source:
-            return Check(self._fitted, count_batch(source, self._fitted, slicing), thresholds)
+            check = Check(self._fitted, count_batch(source, self._fitted, slicing), thresholds)
+        warn(check_warnings(check))
+        return check
 
     @documented(path="The file to write. An existing file is replaced.")
     def report(self, con: Any, table: TableArgument, path: str | os.PathLike[str]) -> None:

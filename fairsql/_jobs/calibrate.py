@@ -21,7 +21,7 @@ from fairsql._model.columns import Column, Value
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted, NoEvidence
 from fairsql._roles.bins_option import bins_by_column
-from fairsql._roles.groups import GroupPlan
+from fairsql._roles.groups import GroupPlan, listed_unknown
 from fairsql._roles.survey import SurveyOptions, survey
 from fairsql._scorecards.scorecard import Scorecard
 from fairsql._scores.outside import OutsideScores, cutoff_aliases
@@ -65,11 +65,12 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     constraint = CONSTRAINTS[options.constraint]
     # Only the rows that have a score can set a group's cutoff, so only they count toward its size.
     plan = GroupPlan.for_totals(roles.groups, scores.totals, rows.unit, options.min_group_size, rows.knocked_out)
+    plan = plan.with_unknown(listed_unknown(options.unknown))
     pooled = [] if constraint.ignores_groups else plan.pooled
     constraint.require_rows(scores.totals, roles.groups, pooled)
     scorecard = Scorecard([()], pooled, blind=constraint.ignores_groups)
     goal = options.goal(scores.totals, roles.tie_break)
-    problem = CutoffProblem(scorecard, scores, goal, roles.groups, roles.privileged)
+    problem = CutoffProblem(scorecard, scores, goal, roles.groups, roles.privileged, plan.unknown)
     with explaining_knockouts(rows, plan, goal):
         learned = LearnedRule.of(problem, set_cutoffs(problem, METHODS["affnb"], options), (), score)
 

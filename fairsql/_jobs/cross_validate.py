@@ -245,6 +245,7 @@ def combine_folds(
         f"{name or options.method} on {rows.source.name}, held out in {folded.folds} folds",
         (*folded.notes, *unlabelled, *fold_warnings(results)),
         rankings=rank_groups(roles.groups, margins),
+        scope=roles.plan.scope,
     )
     return held_out_without_strata(outcomes, roles.plan, margins)
 

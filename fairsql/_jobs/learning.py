@@ -91,7 +91,9 @@ def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
     directions = monotone.directions(binned, options.monotone)
     flattened = monotone.flattened_feature_warnings(binned, directions, scorecard, roles.groups)
     scorecard = replace(scorecard, notes=(*flattened, *scorecard.notes))
-    problem = CutoffProblem(scorecard, binned.scores(scorecard.cards), goal, roles.groups, roles.privileged)
+    problem = CutoffProblem(
+        scorecard, binned.scores(scorecard.cards), goal, roles.groups, roles.privileged, roles.plan.unknown
+    )
     with explaining_knockouts(rows, roles.plan, goal):
         result = set_cutoffs(problem, method, options)
     return LearnedRule.of(problem, result, binned.features)

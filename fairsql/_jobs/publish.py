@@ -27,6 +27,7 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, texts, warning
 from fairsql._model.options import Names, names_in
 from fairsql._model.roles import Groups
+from fairsql._roles.groups import Scope
 from fairsql._scoring.batch_warnings import batch_warnings
 from fairsql._scoring.output import OutputOptions
 from fairsql._scoring.query import query_for
@@ -107,6 +108,8 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
     inferred = [] if options.max_gap is None else [estimate.attribute for estimate in fitted.estimates]
     probabilities = [source.usable(name, "max_gap=") for attribute in inferred for name in attribute.names]
     needs_recorded = fitted.rule.groups.columns or not inferred
+    if options.max_gap is not None and not (fitted.rule.groups.columns or inferred):
+        raise FairSQLError("max_gap= compares groups, and this model was fitted with none. Drop max_gap=.")
     if options.max_gap is not None and needs_recorded and not sensitive:
         raise FairSQLError(
             f"max_gap= compares groups, so {source.name!r} needs {listing(fitted.rule.groups.names)}, "
@@ -135,7 +138,7 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
             into=into.name,
             statuses=dict(sorted(statuses.items(), key=lambda item: (-item[1], item[0]))),
             unscored=int(counted.where([value is None for value in counted.cells[decision]]).rows.sum()),
-            outcomes=_outcomes(weighted, sensitive, decision),
+            outcomes=_outcomes(weighted, sensitive, decision, fitted),
             weight=weight.name if weight else None,
             inferred_names=tuple(estimate.attribute.name for estimate in fitted.estimates),
         )
@@ -224,9 +227,10 @@ def sensitive_in(source: Source, fitted: Fitted) -> list[Column]:
     return columns
 
 
-def _outcomes(counted: Crosstab, sensitive: list[Column], decision: Column) -> Outcomes:
+def _outcomes(counted: Crosstab, sensitive: list[Column], decision: Column, fitted: Fitted) -> Outcomes:
     groups = counted.groups(sensitive, MAX_COMBINATIONS) if sensitive else Groups((), ((),))
-    return Outcomes.of(counted, groups, counted.answers(decision, 1.0), counted.answers(None, None))
+    outcomes = Outcomes.of(counted, groups, counted.answers(decision, 1.0), counted.answers(None, None))
+    return replace(outcomes, scope=Scope.of(groups, fitted.settings.unknown))
 
 
 def _undecided_warning(outcomes: Outcomes) -> list[Note]:

@@ -19,7 +19,7 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, warning
 from fairsql._model.options import require_number
 from fairsql._model.roles import Groups
-from fairsql._roles.groups import GroupPlan
+from fairsql._roles.groups import GroupPlan, unknown_groups
 from fairsql._roles.knockouts import require_rows_left, require_yes_or_no
 from fairsql._scorecards.balanced import current_rates
 from fairsql._scorecards.scorecard import Scorecard
@@ -53,8 +53,14 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     per_group = aims_at_parity and not rule.blind
     pooled = _pooled_groups(fitted, scores) if per_group else [g for g, card in enumerate(rule.cards) if card.pooled]
 
+    unknown = unknown_groups(fitted)
+    if per_group:
+        pooled = sorted({*pooled, *unknown})
+
     def problem_pooling(groups: list[int]) -> CutoffProblem:
-        return CutoffProblem(Scorecard([card.points for card in rule.cards], groups), scores, goal, rule.groups, None)
+        return CutoffProblem(
+            Scorecard([card.points for card in rule.cards], groups), scores, goal, rule.groups, None, unknown
+        )
 
     problem = problem_pooling(pooled)
     result = quantile.quantile_cutoffs(problem) if per_group else single.single_cutoff(problem)

@@ -1,6 +1,7 @@
 """Put what a job learned into a model, with the facts that a reviewer needs."""
 
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,10 @@ from fairsql._model.errors import listing
 from fairsql._model.fitted import Baseline, Fitted, GroupFit, Settings
 from fairsql._model.notes import Note, warning
 from fairsql._model.rule import Cut
-from fairsql._roles.survey import Roles
+from fairsql._roles.groups import listed_unknown
+from fairsql._roles.survey import Roles, SurveyOptions
 from fairsql._scorecards import monotone
+from fairsql._scorecards.age import with_age_note
 from fairsql._scorecards.odds import flat_odds_notes, odds_by_card
 from fairsql._scores.distribution import Scores
 from fairsql._scores.histogram import Tally
@@ -51,7 +54,7 @@ def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: 
         left_out=features.left_out,
         notes=features.notes + fitted.notes + flat_odds_notes(learned.rule, odds),
     )
-    return without_strata(with_rows_lacking_evidence(fitted, rows), roles.plan, rows.source)
+    return without_strata(with_rows_lacking_evidence(with_age_note(fitted), rows), roles.plan, rows.source)
 
 
 def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions, method: str, smoothing: str) -> Fitted:
@@ -70,6 +73,7 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
         cost_ratio=_optional_float(options.cost_ratio),
         places=options.places and int(options.places),
         weight=roles.weight.name if roles.weight else None,
+        unknown=_storable_values(listed_unknown(options.unknown if isinstance(options, SurveyOptions) else None)),
     )
     fitted = Fitted(
         rule=replace(learned.rule, knockouts=roles.knockouts),
@@ -106,6 +110,13 @@ def group_fits(tally: Tally, unit: int, *, with_labels: bool) -> tuple[GroupFit,
         )
         for by_label, selected in zip(tally.totals, tally.selected, strict=True)
     )
+
+
+def _storable_values(values: Sequence[object] | None) -> tuple[str | float, ...] | None:
+    """Return values as a model file can hold them. A date or a truth value still matches as text."""
+    if values is None:
+        return None
+    return tuple(float(v) if isinstance(v, Real) and not isinstance(v, bool) else str(v) for v in values)
 
 
 def _optional_float(value: float | None) -> float | None:

@@ -58,6 +58,7 @@ class Settings(Record, frozen=True):
     cost_ratio: float | None = None
     places: int | None = None
     monotone: tuple[tuple[str, str], ...] = ()  # feature, and "up" or "down"
+    unknown: tuple[str | float, ...] | None = None  # the sensitive values that, like NULL, are compared with no others
 
 
 class Span(Record, frozen=True):

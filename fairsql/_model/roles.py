@@ -8,6 +8,7 @@ from fairsql._model.columns import Column, Native, Record, Value
 
 MAX_GROUPS = 100
 MAX_FEATURES = 500
+_EVERYONE = "all rows"  # the name of the one group that there is without a sensitive column
 BLANK_LABEL = "(blank)"
 
 
@@ -43,12 +44,15 @@ class Groups(Record, frozen=True):
 
     def show(self, group: int) -> str:
         """Return a group's name, such as "Female / Black"."""
-        return " / ".join(column.show(value) for column, value in zip(self.columns, self.members[group], strict=True))
+        return (
+            " / ".join(column.show(value) for column, value in zip(self.columns, self.members[group], strict=True))
+            or _EVERYONE
+        )
 
     def label(self, group: int) -> str:
         """Return a group's name for a reader who knows no SQL, in which a missing value is "(blank)"."""
         values = zip(self.columns, self.members[group], strict=True)
-        return " / ".join(BLANK_LABEL if value is None else column.show(value) for column, value in values)
+        return " / ".join(BLANK_LABEL if value is None else column.show(value) for column, value in values) or _EVERYONE
 
     def bins(self, position: int) -> Categories:
         """Return the values of the sensitive column at this position, as bins."""

@@ -6,10 +6,10 @@
 - A blind card *balances* the values of each sensitive column that are not missing and have 2% of the rows. If no column
   has two such values, it balances those that are not small, and as a last resort the missing value too.
 
-`min_group_size=` replaces all three sizes.
+`min_group_size=` replaces all three sizes. A group in `unknown=` is never compared or balanced, and always pooled.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -19,8 +19,12 @@ from numpy.typing import NDArray
 from fairsql._model.arrays import NO, YES, Floats, Ints
 from fairsql._model.bins import Categories
 from fairsql._model.columns import Column, Value, key_of
+from fairsql._model.errors import listing, suggestion
 from fairsql._model.fitted import Fitted
+from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups
+from fairsql._roles import vocabulary
+from fairsql._roles.bins_option import as_list
 from fairsql._roles.regression import is_indistinct
 from fairsql._roles.strata import ProbabilityStrata
 
@@ -43,6 +47,16 @@ class Scope:
     min_share: float | None = None
     reference: Mapping[str, Value] = field(default_factory=dict)
     min_group_size: float | None = None
+
+    @staticmethod
+    def of(groups: Groups, unknown: Sequence[object] | None, min_group_size: float | None = None) -> "Scope":
+        """The scope in which these values and the missing one are unknown. With None, no value is."""
+        keys = {
+            name: frozenset([None, *(matching_key(groups, position, value) for value in unknown)])
+            for position, name in enumerate(groups.names)
+            if unknown is not None
+        }
+        return Scope(keys, min_group_size=min_group_size)
 
     def references(self, groups: Groups) -> list[int] | None:
         """The groups that match `reference`, or None if it names none of these groups' columns."""
@@ -75,7 +89,22 @@ class GroupPlan:
     def for_model(fitted: Fitted) -> "GroupPlan":
         """The plan that a model with features was fitted by, rebuilt from its training counts."""
         rows = np.sum(fitted.bin_rows[0], axis=1) + np.array(fitted.knocked_out or 0)
-        return GroupPlan(fitted.rule.groups, rows, Scope(min_group_size=fitted.settings.min_group_size))
+        groups = fitted.rule.groups
+        return GroupPlan(groups, rows, Scope.of(groups, fitted.settings.unknown, fitted.settings.min_group_size))
+
+    def with_unknown(self, unknown: Sequence[object] | None) -> "GroupPlan":
+        """The same plan, in which the groups with these values are unknown."""
+        return replace(self, scope=replace(self.scope, unknown=Scope.of(self.groups, unknown).unknown))
+
+    @property
+    def unknown(self) -> list[int]:
+        """The groups that have a value which is unknown."""
+        return [group for group, reason in enumerate(self.set_aside) if reason == UNKNOWN_VALUE]
+
+    def is_unknown(self, position: int) -> Mask:
+        """Which values of one sensitive column are unknown, in the order of `Groups.bins`."""
+        listed = self.scope.unknown.get(self.groups.names[position], ())
+        return np.array([key in listed for key in self.attribute(position).keys])
 
     def for_fold(self, totals: Ints, unit: int) -> "GroupPlan":
         """The same plan for a fold's training rows. It differs only for groups that leave too little to learn from."""
@@ -141,11 +170,12 @@ class GroupPlan:
 
     @cached_property
     def pooled(self) -> list[int]:
-        """The groups that are too small for a card and a cutoff of their own."""
+        """The groups that are too small for a card and a cutoff of their own, or unknown."""
         pooled = is_small(self.rows, self.scope.min_group_size) | (self.rows == self.knocked_out)
         if self.fold_rows is not None:
             lacks_a_label = ~self.fold_rows[:, [NO, YES]].all(axis=1)
             pooled |= lacks_a_label & is_small(self.fold_rows.sum(axis=1), self.scope.min_group_size)
+        pooled[self.unknown] = True
         return [int(group) for group in np.flatnonzero(pooled)]
 
     @cached_property
@@ -157,8 +187,8 @@ class GroupPlan:
         least = self.scope.min_group_size
         if least is None:
             least = BALANCED_SHARE * self.rows.sum()
-        large = [(rows[p] >= least) & (rows[p] > 0) for p in positions]
-        not_small = [~is_small(rows[p], self.scope.min_group_size) for p in positions]
+        large = [(rows[p] >= least) & (rows[p] > 0) & ~self.is_unknown(p) for p in positions]
+        not_small = [~is_small(rows[p], self.scope.min_group_size) & ~self.is_unknown(p) for p in positions]
 
         preferred = [large[p] & known[p] for p in positions]
         choices = (preferred, [not_small[p] & known[p] for p in positions], not_small)
@@ -173,3 +203,35 @@ def is_small(rows: Floats, min_group_size: float | None = None) -> Mask:
     """Which groups are small, given the weighted rows of all of them. An empty group always is."""
     least = min(_SMALL_ROWS, _SMALL_SHARE * rows.sum()) if min_group_size is None else min_group_size
     return np.asarray((rows < least) | (rows == 0))
+
+
+def unknown_groups(fitted: Fitted) -> list[int]:
+    """Return the model's groups that were named as unknown when it was fitted."""
+    groups = fitted.rule.groups
+    return GroupPlan(groups, np.ones(len(groups))).with_unknown(fitted.settings.unknown).unknown
+
+
+def matching_key(groups: Groups, position: int, given: object) -> Value:
+    """Return the key of the value that the caller means, or None if the sensitive column at this position lacks it."""
+    values: list[Value] = [value for value in groups.bins(position).values if value is not None]
+    column = groups.columns[position]
+    if column.bands:  # a band goes by its name, never by its number
+        return next((value for value in values if column.show(value) == key_of(str(given))), None)
+    index = vocabulary.matching(given, column, values)
+    return None if index is None else key_of(values[index])
+
+
+def absent_unknown_warnings(groups: Groups, unknown: Sequence[object] | None) -> list[Note]:
+    """Return a warning if `unknown=` lists a value that no group has."""
+    positions = range(len(groups.columns))
+    absent = [value for value in unknown or () if all(matching_key(groups, p, value) is None for p in positions)]
+    if not absent:
+        return []
+    values = [groups.columns[p].show(value) for p in positions for value in groups.bins(p).values]
+    text = f"No group is {listing(absent)}, which unknown= lists.{suggestion(str(absent[0]), values)}"
+    return [warning("unknown", text)]
+
+
+def listed_unknown(given: object) -> list[object] | None:
+    """Return the values in `unknown=`, without the missing one, which it always covers."""
+    return None if given is None else [value for value in as_list(given) if value is not None]

@@ -12,10 +12,10 @@ from fairsql._model.arrays import UNKNOWN
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.notes import Note
-from fairsql._model.options import Names
+from fairsql._model.options import Names, names_in
 from fairsql._model.roles import MAX_GROUPS, Groups, InferredAttribute, Target
 from fairsql._roles.bins_option import BinsArgument, with_bands
-from fairsql._roles.groups import GroupPlan
+from fairsql._roles.groups import GroupPlan, absent_unknown_warnings, listed_unknown
 from fairsql._roles.inference import (
     RoleOptions,
     likely_target,
@@ -48,6 +48,18 @@ class SurveyOptions(RoleOptions):
         "Yes/no columns of policy rules. A row where one is true is refused whatever its points, and counts as "
         "refused in every rate."
     )
+    unknown: object = declare.option(
+        None,
+        "VALUES",
+        "Sensitive values that mean that the group is not known, such as 'Declined'. These groups and NULL are shown, "
+        "but not balanced or compared.",
+        form="names",
+    )
+
+    @property
+    def has_no_groups(self) -> bool:
+        """Whether the caller has said that the table has no sensitive column."""
+        return self.sensitive is not None and not names_in("sensitive", self.sensitive)
 
 
 @dataclass(frozen=True)
@@ -90,8 +102,13 @@ def survey(
     Without `labelled`, no target is looked for. `taken` are columns with some other role, which cannot be the target.
     """
     attributes = inferred_attributes(source, probabilities)
-    only_inferred = attributes and not declare.names_in("sensitive", options.sensitive)
-    sensitive = () if only_inferred else with_bands(source, sensitive_columns(source, options.sensitive), options.bins)
+    if options.has_no_groups and not attributes and _has_constraint(options):
+        raise FairSQLError(
+            "sensitive= is empty, so there are no groups to hold equal. Name a column, or pass constraint='none' for "
+            "a plain scorecard."
+        )
+    none_recorded = options.has_no_groups or (attributes and options.sensitive is None)
+    sensitive = () if none_recorded else with_bands(source, sensitive_columns(source, options.sensitive), options.bins)
     weight = weight_column(source, options.weight)
     source, strata = _stratified(source, attributes, sensitive, weight)
     sensitive = (*sensitive, *(each.column for each in strata))
@@ -118,7 +135,7 @@ def survey(
         counted.groups(sensitive[: -len(strata)], MAX_GROUPS)  # refuses too many recorded groups
         _require_comparable(counted, sensitive, strata)
     groups = counted.groups(sensitive, _MOST_STRATA if strata else MAX_GROUPS)
-    if len(groups) < 2:
+    if sensitive and len(groups) < 2:
         raise FairSQLError(
             f"{source.name!r} has one group only, {groups.show(0)!r} in {', '.join(groups.names)}, and "
             "fairness compares two or more. Name another column with sensitive=."
@@ -131,7 +148,20 @@ def survey(
     notes += lookalike_groups(groups)
     plan = GroupPlan.for_totals(groups, rows.all_totals, rows.unit, min_group_size, rows.knocked_out)
     plan = replace(plan, strata=strata)
+    unknown = listed_unknown(options.unknown)
+    if unknown is not None and strata:
+        raise FairSQLError("In a fit, unknown= does not go with inferred=. Pass it to the model's audit instead.")
+    notes += absent_unknown_warnings(groups, unknown)
+    plan = plan.with_unknown(unknown)
+    if plan.unknown and len(groups) - len(plan.unknown) < 2:
+        raise FairSQLError("unknown= leaves fewer than two groups, and fairness compares two or more. List fewer.")
     return Roles(plan, target, privileged, weight, tie_break, unlabelled, inferred, tuple(notes), knockouts), rows
+
+
+def _has_constraint(options: SurveyOptions) -> bool:
+    """Whether the job's options ask for anything to be held equal between groups."""
+    given = options.given
+    return given.get("constraint") != "none" and given.get("method") != "nbns"
 
 
 def _stratified(

@@ -24,6 +24,9 @@ _PROTECTED_IN_SOME_USES = re.compile(
     r"\b(age|dob|birth\w*|born|marital|married|nationality|citizen\w*|foreign|disab\w+|veteran"
     r"|(native|origin) country|(national|country of) origin)\b"
 )
+_AROUND_AGE = re.compile(
+    r"age|in|of|at|y(ea)?rs?|band|group|range|application|(co)?(applicant|borrower)|customer|client"
+)
 _ADVERSE_WORD = re.compile(
     r"den(y|ied|ial)|reject(ed|ion)?|declined?|refus(ed|al)|default(ed|er)?|bad|fraud(ulent)?|delinquen(t|cy)|dlq"
     r"|charged?off|writ(e|ten)off|bankrupt(cy)?|foreclos(ed|ure)|fail(ed|ure)?|fired|terminated|dismissed|dropout"
@@ -81,6 +84,12 @@ def names_group(name: str) -> bool:
     """Whether the name is that of a protected group, as `is_hispanic` is and `white_collar` is not."""
     words = [word for word in _words(name) if not _AROUND_A_GROUP_WORD.fullmatch(word)]
     return bool(words) and all(map(_GROUP_WORD.fullmatch, words))
+
+
+def names_age(name: str) -> bool:
+    """Whether the name is that of a person's age, as `age_in_years` is and `account_age` is not."""
+    words = _words(name)
+    return "age" in words and all(word in _PERSON_WORDS or _AROUND_AGE.fullmatch(word) for word in words)
 
 
 def names_sometimes_protected(name: str) -> bool:

@@ -113,7 +113,9 @@ def columns_to_balance(plan: GroupPlan) -> list[BalancedColumn]:
 def balance_notes(plan: GroupPlan) -> list[Note]:
     """A warning that names the values left unbalanced, and a note if the missing value is balanced."""
     notes = []
-    left_out = [f"{column.column} = {listing(column.others, 30)}" for column in balanced_columns(plan) if column.others]
+    # Values that the caller named as unknown need no warning.
+    columns = [BalancedColumn.of(plan, p, chosen | plan.is_unknown(p)) for p, chosen in enumerate(plan.balanced)]
+    left_out = [f"{column.column} = {listing(column.others, 30)}" for column in columns if column.others]
     if left_out:
         text = (
             f"Reported but not balanced: {'; '.join(left_out)}. A group needs a value and, unless min_group_size= is "

@@ -33,7 +33,7 @@ def drivers(fitted: Fitted, plan: GroupPlan | None = None) -> list[Driver]:
     if not fitted.rule.features:
         return []
     plan = plan if plan and not plan.strata else GroupPlan.for_model(fitted)
-    any_size = GroupPlan(plan.groups, plan.rows, Scope(min_group_size=0))
+    any_size = GroupPlan(plan.groups, plan.rows, Scope(plan.scope.unknown, min_group_size=0))
     result = []
     for balanced, all_values in zip(balanced_columns(plan), balanced_columns(any_size), strict=True):
         column = balanced if len(balanced.names) > 1 else all_values

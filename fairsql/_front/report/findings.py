@@ -138,6 +138,7 @@ def how_it_uses_groups(fitted: Fitted) -> str:
     """A paragraph on whether the model reads the sensitive columns when it decides, and what follows from that."""
     rule = fitted.rule
     sensitive = " and ".join([*rule.groups.names, *(f"estimated {each.attribute.name}" for each in fitted.estimates)])
+    sensitive = sensitive or "a group"
     if not rule.blind:
         if fitted.settings.method == "nb":
             treatment = "earns its own points"

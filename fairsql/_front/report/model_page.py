@@ -50,6 +50,8 @@ def model_page(fitted: Fitted, table_name: str, review: Review, audit: Audit | N
     drift = findings.drift_finding(check)
     needed = [*fitted.rule.groups.names, *(name for each in fitted.estimates for name in each.attribute.names)]
     without_groups = f"The table lacks {' or '.join(needed)}, so the groups cannot be compared."
+    if not needed:
+        without_groups = "The model has no sensitive column, so no groups are compared."
     return Page(
         title=f"fairsql report: {fitted.settings.method} model {fitted.rule.id} on {table_name}",
         headline=findings.headline(audit) if audit else without_groups,

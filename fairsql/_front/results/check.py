@@ -5,6 +5,7 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 
 from fairsql._audit import metrics
@@ -22,6 +23,7 @@ from fairsql._jobs.publish import WriteOptions
 from fairsql._model.arrays import UNKNOWN
 from fairsql._model.fitted import Fitted
 from fairsql._model.options import Names
+from fairsql._roles.groups import unknown_groups
 from fairsql._tables.source import PathArgument, table_text
 
 
@@ -154,7 +156,7 @@ class Check(Displayed):
         >>> round(check.parity_gap, 2)
         0.03
         """
-        recorded = _parity_gap(batch_rates(self._batch))
+        recorded = _parity_gap(batch_rates(self._batch), unknown_groups(self._fitted))
         if not self._fitted.estimates:
             return recorded
         estimated = [gap.now for gap in self._batch.inferred_gaps if gap.now is not None]
@@ -287,7 +289,10 @@ class Check(Displayed):
 
     @property
     def _fitted_gap(self) -> float | None:
-        gaps = [_parity_gap(accepted_rates(self._fitted)), *(each.fitted_gap for each in self._fitted.estimates)]
+        gaps = [
+            _parity_gap(accepted_rates(self._fitted), unknown_groups(self._fitted)),
+            *(each.fitted_gap for each in self._fitted.estimates),
+        ]
         return max((gap for gap in gaps if gap is not None), default=None)
 
     def _blocks(self) -> list[Block]:
@@ -307,6 +312,6 @@ def _difference(now: float | None, before: float | None) -> float | None:
     return None if now is None or before is None else now - before
 
 
-def _parity_gap(rates: metrics.Shares) -> float | None:
-    _, decided = rates
-    return metrics.gap(metrics.compared(rates, decided))
+def _parity_gap(rates: metrics.Shares, unknown: list[int]) -> float | None:
+    selected, decided = (np.delete(by_group, unknown) for by_group in rates)
+    return metrics.gap(metrics.compared((selected, decided), decided))

@@ -131,6 +131,10 @@ def audit_facts(audit: Audit) -> list[tuple[str, str]]:
         ("NPI", _explained(audit.npi, ".2e", _NPI)),
         ("eta", _explained(audit.eta, ".3f", _ETA)),
     ]
+    if not any(attribute._outcomes.groups.columns for attribute in audit._attributes):
+        overall = (audit._outcomes.noun, "accuracy", rate_name(audit), "AUC", "KS")
+        facts = [(name, text) for name, text in facts if name in overall]
+        facts.append(("groups", "none, as the model has no sensitive column; name some with sensitive="))
     return [(name, text) for name, text in facts if text != "-" or name in ("parity gap", "impact ratio")]
 
 

@@ -10,11 +10,12 @@ from fairsql._audit.comparison import undecided
 from fairsql._audit.model_audit import direction
 from fairsql._audit.notes import label_notes, undecided_text
 from fairsql._drift.changes import Change
-from fairsql._front.summaries.display import Block, Facts, Grid, count, figure, heading_of
+from fairsql._front.summaries.display import Block, Facts, Grid, count, figure, heading_of, without_groups
 from fairsql._model.arrays import UNKNOWN
 from fairsql._model.errors import listing
-from fairsql._model.notes import texts, worded
+from fairsql._model.notes import Note, texts, warning, worded
 from fairsql._model.roles import Groups
+from fairsql._roles.groups import unknown_groups
 
 if TYPE_CHECKING:
     from fairsql._front.results.check import Check
@@ -27,11 +28,17 @@ def check_problems(check: Check) -> list[str]:
     """The problems of the batch as a whole, without those of its slices."""
     problems = []
     known_groups = check._batch.counts[:-1]  # the last holds the groups that the model has never seen
+    left_out = [group for group in undecided(known_groups) if group not in unknown_groups(check._fitted)]
     if check.selection_rate is None:
         problems.append("No row gets a decision." if check.rows else "The batch has no rows.")
-    elif (left_out := undecided(known_groups)) and check._thresholds.max_gap_rise is not None:
+    elif left_out and check._thresholds.max_gap_rise is not None:
         problems.append(f"{undecided_text(check._fitted.rule.groups, known_groups, left_out)} The gap leaves them out.")
     problems += texts(check._batch.notes, warnings=True)
+    if check._thresholds.max_auc_drop is not None and check._drift.auc is None:
+        problems.append(
+            "The change in AUC is unknown, so it cannot pass max_auc_drop=. Both these rows and those that set the "
+            "cutoffs need both labels, and labels for refused rows too."
+        )
     if (limit := check._thresholds.max_gap_rise) is not None:
         problems += [
             f"The estimated gap by {gap.attribute} went from {gap.before or 0:.1%} to {gap.now:.1%}."
@@ -68,6 +75,22 @@ def _judged_changes(check: Check) -> Iterator[tuple[Change, str]]:
         yield gap, f"The gap between {groups.show(first)} and {groups.show(second)} {_went(gap)}."
     if psi := drift.score_psi:
         yield psi, f"The distribution of the score has shifted, with a PSI of {psi.now:.2f}."
+    if drift.auc and check._thresholds.max_auc_drop is not None:
+        yield drift.auc, _auc_fell(drift.auc)
+
+
+def _auc_fell(auc: Change) -> str:
+    return f"The AUC fell from {auc.before:.3f} to {auc.now:.3f}."
+
+
+def check_warnings(check: Check) -> list[Note]:
+    """A warning of a large fall in AUC, in the batch or in a slice, where no threshold makes that a problem."""
+    notes = []
+    for each in (check, *check.by.values()):
+        if (auc := each._drift.auc) and auc.moved and check._thresholds.max_auc_drop is None:
+            text = f"{_auc_fell(auc)[:-1]} on {each._batch.table}, which chance does not explain."
+            notes.append(warning("auc", f"{text} To make that fail the check, pass max_auc_drop=."))
+    return notes
 
 
 def _went(change: Change) -> str:
@@ -92,15 +115,17 @@ def check_notes(check: Check) -> list[str]:
     fitted = check._fitted
     batch = check._batch
     groups = fitted.rule.groups
-    notes = [direction(fitted).text, *texts(batch.notes, warnings=False)]
+    notes = [direction(fitted).text, *texts(batch.notes, warnings=False), *texts(check_warnings(check), warnings=True)]
     if uncertain := sum(change.over and not change.moved for change, _ in _judged_changes(check)):
         figures = "1 figure is" if uncertain == 1 else f"{uncertain:,} figures are"
         notes.append(f"{figures} past a threshold, but within sampling noise. More rows would tell.")
     if not batch.grouped:
-        notes.append(f"The table lacks {' or '.join(groups.names)}, so no rate by group is checked.")
+        notes.append(f"{without_groups(groups)}, so no rate by group is checked.")
     elif not fitted.groups:
         notes.append("The model was recalibrated without groups, so their gaps are judged but not their rates.")
     notes += _inferred_notes(check)
+    if unknown := unknown_groups(fitted):
+        notes.append(f"The gap leaves out {listing(map(groups.show, unknown))}, which the model takes as unknown.")
     if check.unknown_group:
         notes.append(f"The gap leaves out {_unknown_groups(check)}.")
     if fitted.settings.recalibrated:
@@ -109,7 +134,7 @@ def check_notes(check: Check) -> list[str]:
         notes.append("Rates are compared with the recalibration, and gaps with what the model was first fitted to.")
     with_unknown = Groups(groups.columns, (*groups.members, (None,) * len(groups.columns)))
     notes += [note.text for note in label_notes(with_unknown, batch.counts)]
-    if check.accuracy_change is not None:
+    if check.accuracy_change is not None and check._thresholds.max_auc_drop is None:
         notes.append(
             "Changes in accuracy and AUC are shown but not judged, since a model does best on the rows that it was "
             "fitted on."

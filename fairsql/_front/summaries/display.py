@@ -96,9 +96,14 @@ class _HasColumns(Protocol):
     def names(self) -> Sequence[str]: ...
 
 
+def without_groups(groups: _HasColumns) -> str:
+    """The start of a sentence that says why a model's groups cannot be told apart in a table."""
+    return f"The table lacks {' or '.join(groups.names)}" if groups.names else "The model has no sensitive column"
+
+
 def heading_of(groups_or_slices: _HasColumns) -> str:
     """The names of the columns that define groups or slices, such as "sex / race"."""
-    return " / ".join(groups_or_slices.names)
+    return " / ".join(groups_or_slices.names) or "group"
 
 
 def note_line(note: Note) -> str:

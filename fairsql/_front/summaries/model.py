@@ -59,11 +59,18 @@ def _role_facts(fitted: Fitted) -> list[tuple[str, str]]:
         "estimated": "; ".join(f"{e.attribute.name} from {', '.join(e.attribute.names)}" for e in fitted.estimates),
         "privileged": None if fitted.privileged is None else rule.groups.show(fitted.privileged),
         "score": rule.score and f"{rule.score.name}, where {'lower' if rule.lower_is_better else 'higher'} is better",
+        "unknown": _unknown_values(fitted),
         "weight": fitted.settings.weight,
         "tie_break": rule.tie_break and rule.tie_break.name,
         "knockout": ", ".join(column.name for column in rule.knockouts),
     }
     return [(role, f"{text} (inferred)" if role in fitted.inferred else text) for role, text in roles.items() if text]
+
+
+def _unknown_values(fitted: Fitted) -> str | None:
+    if fitted.settings.unknown is None:
+        return None
+    return ", ".join([*(v if isinstance(v, str) else f"{v:g}" for v in fitted.settings.unknown), "NULL"])
 
 
 def _goal(fitted: Fitted) -> str:

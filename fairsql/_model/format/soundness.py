@@ -104,6 +104,7 @@ def _no_evidence(fitted: Fitted) -> Checks:
 
 def _rule(rule: Rule) -> Checks:
     yield from _groups(rule.groups)
+    yield bool(rule.groups.columns) or rule.blind, "a model without sensitive columns must have one card"
     yield bool(rule.features) != bool(rule.score), "there must be either features or a score column"
     yield len(rule.features) <= MAX_FEATURES, f"there must be at most {MAX_FEATURES} features"
     names = [

@@ -27,6 +27,7 @@ class Rule(v2.Rule):
 
 
 class Settings(v2.Settings):
+    unknown: list[str | float] | None = None
     pass
 
 
