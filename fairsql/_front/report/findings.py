@@ -99,7 +99,7 @@ def terms(audit: Audit) -> list[str]:
         f'"{FLAGGED.capitalize()}" means that the ratio is under 0.8 and the p-value under {ALPHA}, though the '
         'interval reaches 0.8. "Too few to tell" is not a pass.',
         "The p-value is the chance of so large a difference if the groups' true rates were equal. Standard deviations "
-        "give the size of the same difference; about two or more is significant.",
+        "measure the same difference, but unlike the p-value they do not allow for the number of groups compared.",
         "The shortfall is how many more of the group would have to be selected to match the reference group's rate.",
     ]
     if strata := audit._outcomes.strata:
