@@ -88,8 +88,8 @@ METHODS: dict[str, tuple[Method, bool]] = {
 }
 
 
-def folds(frame: pd.DataFrame) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
-    fold = np.random.default_rng(0).permutation(len(frame)) % FOLDS
+def folds(frame: pd.DataFrame, seed: int = 0) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    fold = np.random.default_rng(seed).permutation(len(frame)) % FOLDS
     return [(frame[fold != k], frame[fold == k]) for k in range(FOLDS)]
 
 

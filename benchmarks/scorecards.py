@@ -61,8 +61,10 @@ def peer(directions: dict[str, str]) -> Scorer:
     return score
 
 
-def held_out(frame: pd.DataFrame, scorer: Scorer, figure: Callable[[pd.Series, np.ndarray], float]) -> float:
-    return float(np.mean([figure(test["label"], scorer(train, test)) for train, test in folds(frame)]))
+def held_out(
+    frame: pd.DataFrame, scorer: Scorer, figure: Callable[[pd.Series, np.ndarray], float], seed: int = 0
+) -> float:
+    return float(np.mean([figure(test["label"], scorer(train, test)) for train, test in folds(frame, seed)]))
 
 
 def ranking(frames: dict[str, pd.DataFrame]) -> None:
@@ -70,7 +72,10 @@ def ranking(frames: dict[str, pd.DataFrame]) -> None:
     for name, directions in DIRECTIONS.items():
         frame = frames[name].astype(dict.fromkeys(directions, int))
         scorers = (ours("fair_margin", monotone=directions), peer(directions))
-        print(f"| {name} | {' | '.join(f'{held_out(frame, s, roc_auc_score):.4f}' for s in scorers)} |", flush=True)
+        # On a small table, the luck of the folds moves an AUC by more than the libraries differ.
+        seeds = range(5 if name == "German" else 1)
+        means = [np.mean([held_out(frame, scorer, roc_auc_score, seed) for seed in seeds]) for scorer in scorers]
+        print(f"| {name} | {' | '.join(f'{mean:.4f}' for mean in means)} |", flush=True)
 
 
 def decisions(frames: dict[str, pd.DataFrame]) -> None:

@@ -52,7 +52,7 @@ def self_test(
 
 @cache
 def self_tests() -> list[SelfTest]:
-    """Fit four small models in memory, and pair each with the rows that engines are likeliest to get wrong."""
+    """Fit five small models in memory, and pair each with the rows that engines are likeliest to get wrong."""
     table = _training_table()
     roles: dict[str, Any] = {"target": "label", "favorable": "yes", "progress": False}
     with connected(None) as con, warnings.catch_warnings():
@@ -69,6 +69,7 @@ def self_tests() -> list[SelfTest]:
         )
         by_age = api.fit(con, table, sensitive="age", bins={"age": [40]}, features=["source"], **roles)
         tied = api.fit(con, table, sensitive="sex", features=["owner"], tie_break="id", **roles)
+        rules = api.fit(con, table, sensitive="sex", features=["amount"], knockout=["owner", "fraud"], **roles)
         common_groups = table.slice(_RARE_GROUP_ROWS)
         calibrated = api.calibrate(con, common_groups, score="risk", sensitive="sex", rate=0.3, progress=False)
 
@@ -76,11 +77,16 @@ def self_tests() -> list[SelfTest]:
     cutoff = calibrated.groups["cutoff"][0].as_py()
     risks = _variations({"sex": "F", "risk": 0.5}, risk=[*_with_neighbours(cutoff), math.nan, None])
     keys = [{"sex": "F", "owner": owner, "id": key} for owner in (False, True) for key in range(6)]
+    flagged = _variations(
+        {"sex": "F", "amount": 0.05, "owner": False, "fraud": "no"}, owner=[True, None], fraud=[" YES", "?", None]
+    )
+    flagged.append({"sex": "?", "amount": 7.0, "owner": True, "fraud": "y"})
     return [
         SelfTest("scorecard", scorecard._fitted, _EVERY_OUTPUT, _awkward_applicants()),
         SelfTest("bands", by_age._fitted, OutputOptions(reasons=1), ages),
         SelfTest("cutoffs", calibrated._fitted, OutputOptions(), risks),
         SelfTest("ties", tied._fitted, OutputOptions(), keys),
+        SelfTest("knockouts", rules._fitted, OutputOptions(reasons=2), flagged),
     ]
 
 
@@ -96,6 +102,7 @@ def _training_table() -> pa.Table:
         row["sex"] = "rare" if number < _RARE_GROUP_ROWS else "FMX"[number % 3]
         row["age"] = 20 + number % 41
         row["label"] = "yes" if is_favorable else "no"
+        row["fraud"] = "no" if number % 50 else "yes"
         row["risk"] = int(random() * 1000) / 1000
         rows.append(row)
     return pa.Table.from_pylist(rows)
