@@ -49,7 +49,7 @@ def write_table(folder: Path, table: str, rows: int) -> None:
             plain = table_path(folder, "plain", rows)
             fairsql.fit(con, plain).predict(con, plain).write_parquet(str(partial_path))
     else:
-        count = {"large": rows * 10, "fifth": rows // 5}.get(table, rows)
+        count = {"large": rows * 10, "fifth": rows // 5, "tenth": rows // 10}.get(table, rows)
         data.adult_shaped(
             partial_path,
             count,
@@ -123,6 +123,9 @@ CASES = {
     "afflr": Case("plain", _call(fairsql.fit, method="afflr")),
     "blind": Case("plain", _call(fairsql.fit, blind=True)),
     "blind at a ratio": Case("plain", _call(fairsql.fit, blind=True, min_impact_ratio=0.8)),
+    "alternatives, a tenth of the rows": Case(
+        "tenth", _call(fairsql.alternatives, method="afflr", rate="best", monotone=data.ADULT_DIRECTIONS)
+    ),
     "cross_validate, a fifth of the rows": Case("fifth", _call(fairsql.cross_validate)),
     "fit, a fifth of the rows as CSV": Case("csv", _call(fairsql.fit)),
     "loans: floor": Case("loans", _floor, compared=False),

@@ -35,6 +35,7 @@ from fairsql._model.notes import Note
 from fairsql._model.rule import Rule
 from fairsql._roles.groups import GroupPlan
 from fairsql._roles.survey import survey
+from fairsql._scorecards import logistic
 from fairsql._scorecards.balanced import BalancedColumn, balanced_columns, columns_to_balance
 from fairsql._scorecards.drivers import drivers
 from fairsql._scores import points_query as p
@@ -87,7 +88,11 @@ class _Recipe:
 
     def learn_in_fold(self, binned: BinnedRows, folded: FoldedTable) -> LearnedRule:
         options = places_as_rate(self.options, folded.features.whole.rows)
-        return learn(self._kept_features(binned), folded.roles, options)
+        kept = self._kept_features(binned)
+        if self.dropped_feature:
+            # The baseline was learned first. On all rows this is not done, so that `fit` gives the very same model.
+            logistic.lend_hessian(binned, kept)
+        return learn(kept, folded.roles, options)
 
     def _kept_features(self, binned: BinnedRows) -> BinnedRows:
         return binned.without(self.dropped_feature) if self.dropped_feature else binned

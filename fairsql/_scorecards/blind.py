@@ -17,7 +17,6 @@ from fairsql._scorecards.balanced import BalancedColumn, balance_notes, columns_
 from fairsql._scorecards.blind_order import CLEAR_LEAD, WIDE_LEAD, Pair, clear_pairs, reversal_warning
 from fairsql._scorecards.blind_search import BlindSearch, Objective
 from fairsql._scorecards.blind_trials import CLOSE_ENOUGH, Judge, Trial
-from fairsql._scorecards.loss import LogisticLoss
 from fairsql._scorecards.odds import platt_scaling
 from fairsql._scorecards.scorecard import FitPoints, Scorecard, ScorecardOptions, shared_scorecard
 from fairsql._scores.curves import CutoffCurve
@@ -47,21 +46,10 @@ def _accuracy_objective(binned: BinnedRows, start: Points, goal: Goal, *, is_reg
     """Return the objective of a learned card: to be accurate, and to keep the log loss near that of the start."""
     slope, intercept = platt_scaling(_all_scores(binned, start), binned.rows.unit)
     points_per_nat = POINTS_PER_NAT / max(slope, _FLATTEST)
-    key = ("curvature", start)  # it takes a heavy pass, which the searches for several goals can share
-    if key not in binned.scorecards:
-        log_odds = np.append(np.concatenate(start) / points_per_nat, intercept)
-        binned.scorecards[key] = _hessian(binned, log_odds) if is_regression else _independent_curvature(binned)
+    hessian = logistic.shared_hessian(binned) if is_regression else None
+    curvature = _independent_curvature(binned) if hessian is None else hessian
     best_cutoff = (math.log(goal.cost) - intercept) * points_per_nat
-    return Objective(start, binned.scorecards[key], _ACCURACY_SHARE, points_per_nat, best_cutoff)
-
-
-def _hessian(binned: BinnedRows, log_odds: Floats) -> Floats:
-    loss = LogisticLoss(binned.as_one_group)
-    if not loss.has_full_hessian:
-        return _independent_curvature(binned)
-    (measured,) = loss.at(log_odds[None], [0], with_curvature=True)
-    assert measured.curvature is not None
-    return measured.curvature
+    return Objective(start, curvature, _ACCURACY_SHARE, points_per_nat, best_cutoff)
 
 
 def _independent_curvature(binned: BinnedRows) -> Floats:

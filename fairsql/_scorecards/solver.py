@@ -54,6 +54,11 @@ class Lbfgs:
         self._curvature: Floats = np.ones(len(start))
 
     @property
+    def curvature(self) -> Floats:
+        """The latest that was measured, of the unpenalised loss."""
+        return self._curvature
+
+    @property
     def _has_hessian(self) -> bool:
         return self._curvature.ndim == 2
 
