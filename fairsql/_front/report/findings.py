@@ -166,8 +166,8 @@ def how_it_uses_groups(fitted: Fitted) -> str:
 
 def audit_findings(audit: Audit) -> list[str]:
     findings = [note.text for note in audit._notes if note.warning]
-    said = headline(audit).lower()
-    findings += [sentence for sentence in adverse_findings(audit) if sentence.lower() not in said]
+    for attribute in audit._attributes:
+        findings += adverse_findings(attribute)[1:]  # the first is in the headline
     if audit.selection_rate is not None:
         findings.append(_overall_finding(audit, audit.selection_rate))
     for attribute in audit._attributes:

@@ -181,13 +181,17 @@ def _group_tables(audit: Audit, prefix: str) -> Iterator[_Table]:
             ("weighted_ratio", "Weighted ratio", _RATIO),
         ]
     groups = outcomes.groups
-    by = f"{'estimated ' if outcomes.moments else ''}{' and '.join(groups.names)}"
     all_rows = _group_rows(audit)
     for subject, columns in columns_by_subject.items():
         keys = [key for key, _, _ in columns]
         rows = [row for row in all_rows if any(row.get(key) is not None for key in keys)]
-        title = f"{prefix}{subject} by {by}"
+        title = f"{prefix}{subject} by {_attribute_name(audit)}"
         yield _Table(title[0].upper() + title[1:], heading_of(groups), rows, columns)
+
+
+def _attribute_name(audit: Audit) -> str:
+    names = " and ".join(audit._outcomes.groups.names)
+    return f"estimated {names}" if audit._outcomes.moments else names
 
 
 def _group_rows(audit: Audit) -> list[dict[str, Any]]:
@@ -235,5 +239,5 @@ def _slice_table(audit: Audit, prefix: str) -> _Table:
         ("left_out", "Groups left out", _COUNT),
         ("finding", "Four-fifths rule", _WORDS),
     ]
-    title = f"{prefix}impact ratios by {heading_of(audit._outcomes.groups)}, for each {heading_of(slices)}"
+    title = f"{prefix}impact ratios by {_attribute_name(audit)}, for each {heading_of(slices)}"
     return _Table(title[0].upper() + title[1:], heading_of(slices), rows, columns)
