@@ -4,6 +4,7 @@ BIN = .venv/bin
 RELEASED = 560b45a
 # Compiling every module of every package takes longer than compiling the few that get imported.
 INSTALL = install --quiet --no-compile
+unexport PYTHONDONTWRITEBYTECODE
 CONDA_CREATE = micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 PYTEST = -m pytest -q
 ON_TWO_CORES = -n 2 --dist worksteal

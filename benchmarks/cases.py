@@ -17,6 +17,7 @@ import fairsql
 from benchmarks import data
 
 Job = Callable[[], Any]
+_LOANS = {"target": "outcome", "favorable": "repaid", "special": data.SPECIAL_CODES}
 _EVERY_OUTPUT = "sex, fair_status, fair_prediction, avg(fair_decision::INT), avg(fair_margin)"
 
 
@@ -107,6 +108,11 @@ def _on_adult(con: duckdb.DuckDBPyConnection, path: Path, report: bool) -> Job:
     return lambda: model.predict(con, "ten").fetchall()
 
 
+def _audit_loans(con: duckdb.DuckDBPyConnection, path: Path) -> Job:
+    model = fairsql.fit(con, path, **_LOANS, sensitive=["sex", "race"], constraint="none")
+    return lambda: model.audit(con, path)
+
+
 def _call(function: Callable[..., Any], **options: Any) -> Callable[[duckdb.DuckDBPyConnection, Path], Job]:
     return lambda con, path: lambda: function(con, path, **options)
 
@@ -129,9 +135,14 @@ CASES = {
     "cross_validate, a fifth of the rows": Case("fifth", _call(fairsql.cross_validate)),
     "fit, a fifth of the rows as CSV": Case("csv", _call(fairsql.fit)),
     "loans: floor": Case("loans", _floor, compared=False),
-    "loans: fit": Case("loans", _call(fairsql.fit)),
-    "loans: afflr": Case("loans", _call(fairsql.fit, method="afflr")),
-    "loans: blind": Case("loans", _call(fairsql.fit, blind=True)),
+    "loans: fit": Case("loans", _call(fairsql.fit, **_LOANS, sensitive="sex")),
+    "loans: scorecard": Case(
+        "loans", _call(fairsql.fit, **_LOANS, sensitive="sex", method="afflr", constraint="none", monotone="auto")
+    ),
+    "loans: blind": Case(
+        "loans", _call(fairsql.fit, **_LOANS, sensitive=["sex", "race"], blind=True, min_impact_ratio=0.9)
+    ),
+    "loans: audit of a model": Case("loans", _audit_loans),
     "10 groups": Case("sites", _call(fairsql.fit, sensitive=["sex", "site"])),
     "distinct columns": Case("distinct", _call(fairsql.fit)),
     "compare": Case("keyed", _call(fairsql.compare, fold_by="id")),

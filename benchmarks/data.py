@@ -12,6 +12,16 @@ import pyarrow.parquet as pq
 ADULT = str(files("fairsql") / "_data" / "adult.parquet")
 FAVORABLE = ">50K"
 ADULT_DIRECTIONS = {"education_num": "up", "capital_gain": "up", "hours_per_week": "up"}
+SPECIAL_CODES = [-9, -8, -7]
+_RACE_SHARES = {
+    "White": 0.58,
+    "Black": 0.12,
+    "Hispanic": 0.15,
+    "Asian": 0.06,
+    "Native": 0.007,
+    "Other": 0.003,
+    None: 0.08,
+}
 _BATCH_ROWS = 1_000_000
 _RESAMPLED = 0.3
 
@@ -73,26 +83,30 @@ def wide(path: Path, rows: int, features: int, groups: int) -> None:
 
 
 def loans(path: Path, rows: int) -> None:
-    """Write 50 features as a credit bureau keeps them, with `sex` and `outcome`.
+    """Write a lender's applications: an id, 50 features, four protected columns and `outcome`.
 
-    42 are continuous: amounts in cents, ratios, scores, and balances that are mostly zero. Some have gaps or the
-    code -9. Four are small counts and four are text. All depend on the same five hidden traits.
+    42 features are continuous: amounts in cents, ratios, scores, and balances that are mostly zero. Some have gaps or
+    the `SPECIAL_CODES`. Four are small counts and four are text. All depend on the same five hidden traits.
+    The protected columns are `sex`, `race` (with small groups and blanks), `marital_status` and `age`. About a third
+    of the applicants, mostly the riskier ones, were declined and so have no outcome.
     """
     shape = np.random.default_rng(0)
     loadings, risk = shape.normal(0, 0.4, (50, 5)), shape.normal(0, 0.7, 5)
     random = np.random.default_rng(1)
 
-    def batch(n: int) -> pa.Table:
+    def batch(first: int, n: int) -> pa.Table:
         female = random.random(n) < 0.45
-        traits = random.normal(-0.2 * np.outer(female, np.sign(risk)), 1)
-        columns = {}
+        race = random.choice(len(_RACE_SHARES), n, p=list(_RACE_SHARES.values()))
+        disadvantage = 0.2 * female + 0.15 * np.isin(race, [1, 2])
+        traits = random.normal(-np.outer(disadvantage, np.sign(risk)), 1)
+        columns = {"application_id": pa.array(np.arange(first, first + n))}
         for i, loading in enumerate(loadings):
             z, chance = traits @ loading + random.normal(0, 0.8, n), random.random(n)
             if i < 42:
                 name, value = [
                     ("amount", np.round(np.exp(9 + z), 2)),
                     ("ratio", 1 / (1 + np.exp(-z))),
-                    ("score", np.where(chance < 0.04, -9, np.round(680 + 50 * z, 1))),
+                    ("score", np.where(chance < 0.04, random.choice(SPECIAL_CODES, n), np.round(680 + 50 * z, 1))),
                     ("balance", np.where(z < 0.5, 0, np.round(np.exp(6 + z), 2))),
                 ][i % 4]
                 columns[f"{name}_{i}"] = pa.array(value, mask=(chance > 0.9) & (i % 3 == 0))
@@ -100,12 +114,16 @@ def loans(path: Path, rows: int) -> None:
                 columns[f"count_{i}"] = pa.array(random.poisson(np.exp(z / 2)))
             else:
                 columns[f"grade_{i}"] = pa.array(list("ABCDEFGH")).take(np.clip(1.5 * z + 4, 0, 7).astype(int))
-        approved = traits @ risk + random.logistic(0.5, 1, n) > 0
+        repaid = traits @ risk + random.logistic(0.5, 1, n) > 0
+        declined = traits @ risk + random.logistic(1.2, 1.5, n) < 0
         columns["sex"] = pa.array(["Male", "Female"]).take(female.astype(int))
-        columns["outcome"] = pa.array(["rejected", "approved"]).take(approved.astype(int))
+        columns["race"] = pa.array(list(_RACE_SHARES)).take(race)
+        columns["marital_status"] = pa.array(["Married", "Single", "Separated"]).take(random.integers(0, 3, n))
+        columns["age"] = pa.array(np.clip(random.normal(44 + 4 * traits[:, 0], 12), 18, 90).astype(int))
+        columns["outcome"] = pa.array(["defaulted", "repaid"]).take(pa.array(repaid.astype(int), mask=declined))
         return pa.table(columns)
 
     step = _BATCH_ROWS // 10
-    batches = (part for first in range(0, rows, step) for part in batch(min(step, rows - first)).to_batches())
+    batches = (part for first in range(0, rows, step) for part in batch(first, min(step, rows - first)).to_batches())
     with duckdb.connect() as con:
-        con.from_arrow(pa.RecordBatchReader.from_batches(batch(1).schema, batches)).write_parquet(str(path))
+        con.from_arrow(pa.RecordBatchReader.from_batches(batch(0, 1).schema, batches)).write_parquet(str(path))
