@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import duckdb
 import numpy as np
@@ -86,6 +87,14 @@ def by_ratio(adult: pd.DataFrame) -> None:
         show(title, *held_out(adult, ours(**options), options["sensitive"]))
 
 
+def without_order(adult: pd.DataFrame) -> None:
+    """What keeping the order of bins costs. No option turns it off, so the search is given no pairs to keep."""
+    with mock.patch("fairsql._scorecards.blind.clear_pairs", return_value=[]):
+        for sensitive, ratio in ((["sex"], 0.8), (["sex", "race"], 0.8), (["sex", "race"], 0.9)):
+            decide = ours(sensitive=sensitive, min_impact_ratio=ratio)
+            show(f"{' and '.join(sensitive)}, {ratio}, in any order", *held_out(adult, decide, sensitive))
+
+
 def beside_peers(adult: pd.DataFrame) -> None:
     """fairsql is asked for the ratio that the peer reached on held-out rows."""
     for title, trees in (("logistic regression", False), ("boosted trees", True)):
@@ -113,13 +122,14 @@ def speed(rows: int, with_peer: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["ratios", "peers", "speed", "peer-speed"])
+    parser.add_argument("parts", nargs="*", default=["ratios", "order", "peers", "speed", "peer-speed"])
     parser.add_argument("--rows", type=int, default=1_000_000)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     adult = pd.read_parquet(data.ADULT)
     jobs = {
         "ratios": lambda: by_ratio(adult),
+        "order": lambda: without_order(adult),
         "peers": lambda: beside_peers(adult),
         "speed": lambda: speed(arguments.rows, with_peer=False),
         "peer-speed": lambda: speed(arguments.rows, with_peer=True),
