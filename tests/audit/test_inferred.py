@@ -130,19 +130,18 @@ def test_a_group_without_decisions_fails_the_gates(con):
     assert "left out" in failures(result._outcomes, {"min_impact_ratio": 0.1})[0]
 
 
-def test_a_gate_judges_the_worse_estimate(con):
-    """Regression fits a line, and misses that rows of middling probability, most of one group's, are refused."""
+def test_a_group_that_passes_only_by_regression_does_not_pass(con):
+    """Half of one group lives among people who are all refused, and who are set aside."""
     table = """
-        SELECT p AS black, 1 - p AS white, i % 100 < rate AS approved
-        FROM (VALUES (0.0, 60, 2000), (0.5, 10, 2000), (1.0, 100, 1000)) AS v(p, rate, n), range(2000) AS r(i)
-        WHERE i < n
+        SELECT white, black, hispanic, i % 10 < tenths AS approved
+        FROM (VALUES (1, 0, 0, 6), (0, 0.5, 0.5, 3), (0, 0.5, 0.5, 3), (0, 1, 0, 6), (0, 0, 1, 0))
+            AS v(white, black, hispanic, tenths), range(3000) AS r(i)
     """
-    result = audit(con, table, inferred=inferred(2))
-    weighted = min(column(result, "weighted_ratio"))
-    limit = (weighted + result.impact_ratio) / 2
-    assert weighted != pytest.approx(result.impact_ratio)
-    assert failures(result._outcomes, {"min_impact_ratio": limit})
-    assert not failures(result._outcomes, {"min_impact_ratio": min(weighted, result.impact_ratio)})
+    result = audit(con, table, unknown="hispanic")
+    assert (result.impact_ratio, column(result, "weighted_ratio")[1]) == pytest.approx((1, 0.75))
+    assert result.four_fifths == "below"
+    assert "probability-weighted" in failures(result._outcomes, {"min_impact_ratio": 0.8})[0]
+    assert not failures(result._outcomes, {"min_impact_ratio": 0.7})
 
 
 @pytest.mark.parametrize(("decision", "worst"), [("approved", "race"), ("copies > (sex = 'F')::INT", "sex")])

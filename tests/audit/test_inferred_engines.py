@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 import fairsql
-from tests.support.probabilities import decisions_table, inferred
+from tests.support.probabilities import decisions_table, inferred, loans_table
 
 pytestmark = pytest.mark.engines
 
@@ -21,3 +21,15 @@ def test_audits_are_alike(duck, remote):
         with pytest.raises(fairsql.FairSQLError, match="add up to about 1"):
             fairsql.audit(warehouse.con, "batch", decision="approved", inferred=inferred(2))
     assert printed[0] == printed[1]
+
+
+@pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
+def test_a_fit_is_alike(duck, remote):
+    rows = loans_table(1500).drop_columns(["truth", "sex", "rent"])
+    rows = rows.append_column("copies", pa.array([1.5, 1.0, 0.0] * 500))
+    options = {"target": "repaid", "favorable": True, "weight": "copies", "blind": True, "min_impact_ratio": 0.6}
+    models = []
+    for warehouse in (duck, remote):
+        warehouse.load("loans", rows)
+        models.append(fairsql.fit(warehouse.con, "loans", inferred=inferred(3), **options))
+    assert models[0] == models[1]
