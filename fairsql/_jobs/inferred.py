@@ -73,7 +73,9 @@ def held_out_without_strata(outcomes: Outcomes, plan: GroupPlan, margins: Sequen
     if not plan.strata:
         return outcomes
     groups, index = plan.recorded_groups
-    merged = [Histogram.merged([margins[g] for g in np.flatnonzero(index == group)]) for group in range(len(groups))]
+    merged = [
+        Histogram.merged([margins[g] for g in np.flatnonzero(index == group).tolist()]) for group in range(len(groups))
+    ]
     recorded = replace(
         outcomes,
         groups=groups,
