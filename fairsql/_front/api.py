@@ -67,6 +67,7 @@ def fit(
     places: int | None = None,
     knockout: Names | None = None,
     unknown: object = None,
+    inferred: InferredArgument | None = None,
     progress: bool | None = None,
 ) -> Model:
     """Train a scorecard and its cutoffs inside the database, and return them as a `Model`.

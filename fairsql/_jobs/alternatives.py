@@ -152,9 +152,9 @@ def options_from(given: Mapping[str, Any]) -> FitOptions:
 def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Progress) -> SearchResult:
     """Fit each candidate on all rows and without each fold, and compare its held-out decisions with the baseline's."""
     progress("Finding groups", 0.0)
-    as_given = replace(options, blind=False, min_impact_ratio=None)
+    as_given = replace(options, blind=bool(options.inferred), min_impact_ratio=None)
     with showing_the_call("alternatives", source, as_given):
-        roles, rows = survey(source, options, options.min_group_size)
+        roles, rows = survey(source, options, options.min_group_size, probabilities=options.inferred)
     compared_columns = columns_to_balance(roles.plan)
 
     progress("Counting", 0.01)

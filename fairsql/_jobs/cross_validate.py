@@ -127,7 +127,7 @@ def cross_validate(
     shared = max(methods, key=lambda options: options.tie_break is not None)
     min_group_size = next((options.min_group_size for options in methods if options.min_group_size is not None), None)
     with showing_the_call("fit", source, shared):
-        roles, rows = survey(source, shared, min_group_size)
+        roles, rows = survey(source, shared, min_group_size, probabilities=shared.inferred)
     skipped = _unsuitable_methods(methods, roles, {"": rows}, skip)
 
     progress("Counting", 0.02)

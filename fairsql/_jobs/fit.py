@@ -28,7 +28,7 @@ def fit(source: Source, options: FitOptions, progress: Progress) -> Fitted:
     """Settle the roles, count and bin the features, learn points and cutoffs, and record the model."""
     progress("Finding groups", 0.0)
     with showing_the_call("fit", source, options):
-        roles, rows = survey(source, options, options.min_group_size)
+        roles, rows = survey(source, options, options.min_group_size, probabilities=options.inferred)
     if reason := unsuitable(rows, roles.plan, options):
         raise refusal(options, reason)
 

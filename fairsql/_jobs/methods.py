@@ -14,6 +14,7 @@ from fairsql._features.candidates import FeatureOptions
 from fairsql._model import options as declare
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.fitted import Settings
+from fairsql._roles.probabilities import InferredArgument, inferred_option
 from fairsql._scorecards import logistic, naive_bayes
 from fairsql._scorecards.scorecard import FitPoints, ScorecardOptions
 
@@ -59,6 +60,7 @@ class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, Featur
         "Fit one scorecard and one cutoff for everybody, so that a decision never reads the group. The points are "
         "adjusted to meet the constraint."
     )
+    inferred: InferredArgument | None = inferred_option()
 
     def __post_init__(self) -> None:
         declare.require_choice("method", self.method, list(METHODS))
@@ -66,6 +68,22 @@ class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, Featur
             if self.method not in (users := methods_using(option)):
                 raise FairSQLError(f"method={self.method!r} does not use {option}=. Drop it, or use {listing(users)}.")
         super().__post_init__()
+        if self.inferred:
+            self._require_suited_to_inferred()
+
+    def _require_suited_to_inferred(self) -> None:
+        constraint = CONSTRAINTS[self.constraint]
+        if not (self.blind or constraint.ignores_groups or self.method == "nbns"):
+            raise FairSQLError(
+                "No decision may depend on a person's probabilities, so inferred= needs a model that does not read the "
+                "group. Pass blind=True, or constraint='none'."
+            )
+        if constraint.needs_labels:
+            raise FairSQLError(
+                f"inferred= estimates selection rates only, not those of constraint={self.constraint!r}."
+            )
+        if self.privileged is not None:
+            raise FairSQLError("privileged= is one of two recorded groups, so it does not go with inferred=.")
 
     @property
     def searches(self) -> bool:
