@@ -48,7 +48,7 @@ def audit(source: Source, options: AuditOptions) -> Outcomes:
         decision=decision,
         label=None if options.target is None else source.usable(options.target, "target="),
         weight=weight_column(source, options.weight),
-        person=None if options.person is None else person_column(source, options.person, columns),
+        person=None if options.person is None else person_column(source, options.person, columns, decision),
     )
     if options.stages is None:
         return _audit_decisions(source, columns, roles, options)
@@ -101,7 +101,7 @@ def _audit_funnel(source: Source, columns: AuditColumns, roles: _Roles, options:
     counted = columns.count(stages.source, [*stages.columns, roles.label], roles.weight)
     funnel = stages.funnel(counted)
     marked = funnel.marked(counted)
-    notes = stages.notes(marked)
+    notes = stages.notes(funnel, marked)
     labels = favorable_labels(counted, roles.label, options.favorable) if roles.label else None
     if labels:
         notes += labels.notes("Favorable")

@@ -1,7 +1,8 @@
 """Funnels: how far each row got, and the decision that each step makes among those who reached the one before."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from fairsql._counting.crosstab import Crosstab
 from fairsql._model.arrays import YES
 from fairsql._model.columns import Column, Value, key_of
 from fairsql._model.errors import FairSQLError, listing
-from fairsql._model.notes import Note
+from fairsql._model.notes import Note, warning
 from fairsql._roles import vocabulary
 from fairsql._roles.bins_option import as_list
 from fairsql._roles.inference import shown
@@ -23,6 +24,7 @@ from fairsql._tables.source import Source
 
 FURTHEST = Column("_fs_furthest", "integer")  # the index of the last step that was reached, or NULL for none
 MAX_STAGES = 30
+_FEWEST_OUT_OF_ORDER = 10  # rows; fewer may be slips in the records
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class StageColumns:
     names: tuple[object, ...]  # of the steps, as the caller gave them
     columns: tuple[Column, ...]  # for each step, the column to count by
     decision: Column | None  # if the steps are its values
-    summary: Column | None = None  # the added column, which has the furthest of the date and boolean steps
+    summary: Column | None = None  # the added column, in which bit i says that date or boolean step i was reached
 
     @staticmethod
     def of(source: Source, stages: object, decision: Column | None) -> "StageColumns":
@@ -97,8 +99,8 @@ class StageColumns:
                 conditions[index] = source.values.raw(column)
         if not conditions:
             return StageColumns(source, names, tuple(columns), None)
-        furthest = s.case((conditions[index], index) for index in reversed(conditions))
-        source, (summary,) = with_columns(source, {Column("furthest_step", "integer"): furthest})
+        bits = [s.case([(condition, 2**index)], 0) for index, condition in conditions.items()]
+        source, (summary,) = with_columns(source, {Column("steps_reached", "integer"): s.add(*bits)})
         counted_columns = tuple(summary if index in conditions else column for index, column in enumerate(columns))
         return StageColumns(source, names, counted_columns, None, summary)
 
@@ -110,7 +112,8 @@ class StageColumns:
         for index, column in enumerate(self.columns):
             values = counted.values(column)
             if column == self.summary:
-                steps.append(FavorableValues.among(column, values, [float(index)]))
+                with_bit: list[Value] = [bits for bits in values if isinstance(bits, float) and int(bits) >> index & 1]
+                steps.append(FavorableValues.among(column, values, with_bit))
                 continue
             if unclear := [value for value in values if vocabulary.truth(value) is None]:
                 raise FairSQLError(
@@ -157,7 +160,7 @@ class StageColumns:
         start = self.names[passage.start or 0]
         return Note("direction", f"Selected: reached {self.names[passage.goal]}, of those who reached {start}.")
 
-    def notes(self, marked: Crosstab) -> list[Note]:
+    def notes(self, funnel: Funnel, marked: Crosstab) -> list[Note]:
         """Return the notes on how the steps were read, and on the rows that reached none."""
         steps = ", ".join(map(str, self.names))
         notes = [Note("stages", f"The steps are {steps}. A later step implies the earlier ones.")]
@@ -167,4 +170,18 @@ class StageColumns:
                 raise FairSQLError(f"No row has reached any of the steps in stages=: {listing(self.names)}.")
             text = f"Rows that reached no step, not even {self.names[0]}, are left out: {reached_none.rows.sum():,}."
             notes.append(Note("no_step", text))
+        if not self.decision:
+            notes += self._order_warnings(funnel, marked)
         return notes
+
+    def _order_warnings(self, funnel: Funnel, marked: Crosstab) -> Iterator[Note]:
+        """Warn of a column that fewer rows reached than the next. Since the next implies it, its gap is hidden."""
+        rows = [int(marked.rows[step.answers(marked) == YES].sum()) for step in funnel.steps]
+        for (step, step_rows), (later, later_rows) in pairwise(zip(self.names, rows, strict=True)):
+            if later_rows - step_rows >= _FEWEST_OUT_OF_ORDER:
+                yield warning(
+                    "stages",
+                    f"{later!r} is reached in {later_rows:,} rows, but {step!r}, the step before it, in only "
+                    f"{step_rows:,}. All who reached {later!r} count as having reached {step!r}, which can hide a gap "
+                    "there. List stages= from first to last, and leave out a step that most people skip.",
+                )

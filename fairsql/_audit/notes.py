@@ -212,6 +212,12 @@ def _slice_notes(outcomes: Outcomes, slices: Sequence[Outcomes]) -> Iterator[Not
     if undecided := {name: None for name, comparison in comparisons if comparison.undecided}:
         yield Note("undecided", f"A group has few decisions or none within {listing(undecided, _MOST_NAMED)}.")
     estimated = [(name, comparison) for name, comparison in comparisons if isinstance(comparison, InferredComparison)]
+    if estimated:
+        yield Note(
+            "estimated",
+            "Within a slice, the estimates also assume that the probabilities hold there. If one group is more often "
+            "in the slice than its probabilities say, the gap there can look narrower than it is.",
+        )
     if clipped := {name: None for name, comparison in estimated if comparison.clipped}:
         yield Note("clipped", f"An estimated rate is clipped to 0 or 1 within {listing(clipped, _MOST_NAMED)}.")
     if names := [by.show(i) for i, sliced in enumerate(slices) if sliced.comparison.ties_hide_gap]:

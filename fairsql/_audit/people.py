@@ -30,8 +30,10 @@ from fairsql._tables.source import Source
 _ROWS_SEARCHED_FOR_REPEATS = 100_000
 
 
-def person_column(source: Source, name: str, columns: AuditColumns) -> Column:
+def person_column(source: Source, name: str, columns: AuditColumns, decision: Column | None) -> Column:
     person = source.column(name, "person=")
+    if decision and person.name == decision.name:
+        raise FairSQLError(f"{person.name!r} cannot be both in person= and in decision=.")
     if person.name in {column.name for column in columns.keys} | set(columns.by.names):
         raise FairSQLError(f"{person.name!r} cannot be both in person= and in sensitive=, by= or control=.")
     if in_both := [column.name for column in columns.sensitive if column in columns.by.columns]:

@@ -78,6 +78,12 @@ def test_steps_that_nobody_came_to_have_no_figures(con, tmp_path, person):
         audit.report(tmp_path / "audit.html")
 
 
+@pytest.mark.parametrize(("earlier", "later"), [("offered", "screened"), ("interviewed", "applied")])
+def test_columns_in_the_wrong_order_are_a_warning(con, earlier, later):
+    with pytest.warns(fairsql.FairSQLWarning, match=f"'{later}' is reached in .* but '{earlier}', the step before it"):
+        fairsql.audit(con, as_columns(export(0)), sensitive="sex", stages=[earlier, later])
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

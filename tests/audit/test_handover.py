@@ -101,6 +101,26 @@ def test_a_step_that_is_below_is_the_headline_though_the_whole_is_not(con, tmp_p
     assert 'class="below">\n<p id="headline">At the step from a to b, below four fifths' in page
 
 
+def test_a_step_that_is_below_in_one_slice_is_shown_though_all_else_passes(con, tmp_path):
+    even = {"a": 1000, "b": 500, "c": 500}
+    furthest = {(sex, site): even for sex in "FM" for site in "uvwxyz"} | {("F", "x"): {"a": 1400, "b": 100, "c": 500}}
+    rows = [(*key, step) for key, steps in furthest.items() for step, n in steps.items() for _ in range(n)]
+    table = pd.DataFrame(rows, columns=["sex", "site", "step"])
+    audit = fairsql.audit(con, table, sensitive="sex", decision="step", stages=[*"abc"], by="site")
+    assert {each.four_fifths for each in (audit, *audit.stages.values(), *audit.by.values())} == {"not below"}
+    assert "not below a to b: below" in text(audit)
+    assert "at single steps a to b: below" in text(audit.by["x"])
+    tables = lines(saved(audit, tmp_path)["Tables"])
+    below_heading = tables[tables.index(["A to b: impact ratios by sex, for each site"]) :]
+    assert next(line for line in below_heading if line[:1] == ["x"])[-1] == "below"
+
+
+def test_the_example_export_is_what_its_query_makes(con):
+    folder = ROOT / "examples" / "hiring"
+    made = con.sql((folder / "applications.sql").read_text(encoding="utf-8")).fetchall()
+    assert con.read_csv(str(folder / "applications.csv")).fetchall() == made
+
+
 def test_a_flagged_group_is_nowhere_merely_too_few_to_tell(con, tmp_path):
     table = counted({("F", "x"): (260, 733), ("M", "x"): (480, 1000)}, ["sex", "site"])
     audit = fairsql.audit(con, table, decision="hired", sensitive="sex", by="site")

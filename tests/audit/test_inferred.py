@@ -87,6 +87,13 @@ def test_a_slice_is_the_audit_of_its_rows_and_a_weight_is_copies(con):
         assert column(sliced, name) == pytest.approx(column(alone, name))
 
 
+def test_slices_say_what_more_they_assume(con):
+    table = decisions_table(500, [0.6, 0.4, 0.5])
+    for by in (None, "region"):
+        notes = fairsql.audit(con, table, decision="approved", inferred=inferred(3), by=by).notes
+        assert any("the probabilities hold there" in note for note in notes) == bool(by)
+
+
 def test_rows_without_probabilities_are_shown_and_set_aside(con):
     blanks = ", ".join(f"if(copies = 0, NULL, {name}) AS {name}" for name in RACE["race"])
     result = audit(con, changed(blanks))

@@ -1,4 +1,7 @@
-"""Seeded simulations of the estimates from probabilities. They sum the rows in NumPy, as the database would."""
+"""Seeded simulations of the estimates from probabilities. They sum the rows in NumPy, as the database would.
+
+Run them with `pytest -s` to see the figures.
+"""
 
 import duckdb
 import numpy as np
@@ -84,6 +87,7 @@ def test_intervals_cover_the_truth_and_a_ratio_of_065_never_passes(rows, groups,
             ratio_is_covered.append(low <= 0.65 <= high)
         assert "not below" not in (comparison.verdict, comparison.verdicts[1])
     coverage = [*np.ma.masked_invalid(rate_is_covered).mean(axis=0).compressed(), np.mean(ratio_is_covered)]
+    print(f"\n{rows:,} rows, {groups} groups: rates covered {np.round(coverage[:-1], 3)}, the ratio {coverage[-1]:.3f}")
     assert min(coverage) >= 0.93
     assert groups > 2 or max(coverage) <= 0.98
 
@@ -92,6 +96,7 @@ def test_intervals_cover_the_truth_and_a_ratio_of_065_never_passes(rows, groups,
 @pytest.mark.parametrize(("rows", "groups", "draws", "concentration"), CASES)
 def test_an_even_handed_rule_is_seldom_below(rows, groups, draws, concentration):
     verdicts = [each.verdict for each in simulate(rows, np.full(groups, 0.3), draws // 6, concentration)]
+    print(f"\n{rows:,} rows, {groups} groups: below in {verdicts.count('below')} of {len(verdicts)}")
     assert verdicts.count("below") < 0.05 * len(verdicts)
     assert rows < 200_000 or verdicts.count("not below") > len(verdicts) / 2  # it is not merely silent
 
@@ -99,6 +104,7 @@ def test_an_even_handed_rule_is_seldom_below(rows, groups, draws, concentration)
 @pytest.mark.slow
 def test_each_estimate_is_right_under_its_own_assumption_and_errs_as_documented():
     ratios = ratios_by_cause(200_000)
+    print("\nTrue, estimated and weighted:", {cause: np.round(three, 2).tolist() for cause, three in ratios.items()})
     true, regression, weighted = ratios["the group alone"]
     assert regression == pytest.approx(true, abs=0.02) and weighted > true + 0.1
     true, regression, weighted = ratios["the address alone"]

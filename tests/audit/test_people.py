@@ -104,8 +104,12 @@ def test_without_an_effect_one_in_twenty_tests_is_significant(con):
         misses = (rows["odds_ratio_low"] > 1) | (rows["odds_ratio_high"] < 1)
         return [(rows["p_value"] < 0.05).mean(), (rows["controlled_p_value"] < 0.05).mean(), misses.mean()]
 
-    assert significant(person="who") == pytest.approx([0.05] * 3, abs=0.02)
-    assert min(significant()) > 0.11
+    clustered = significant(person="who")
+    unclustered = significant()
+    print("\nSignificant by p, controlled p and interval:", np.round(clustered, 3))
+    print("Without person=:", np.round(unclustered, 3))
+    assert clustered == pytest.approx([0.05] * 3, abs=0.02)
+    assert min(unclustered) > 0.11
 
 
 def test_z_scores_and_flags(con):
@@ -143,6 +147,7 @@ def test_a_note_names_a_repeating_key_of_people(con):
         ({"score": "w"}, "person= cannot be combined with score="),
         ({"target": "site"}, "person= cannot be combined with target="),
         ({"by": "who"}, "both in person= and"),
+        ({"person": "stage"}, "both in person= and in decision="),
         ({"by": "sex"}, "both in sensitive= and in by="),
         ({"person": "whom"}, "Did you mean 'who'"),
         ({"person": "nobody"}, "empty in every row"),

@@ -159,8 +159,11 @@ def test_a_blind_fit_moves_the_true_ratio_to_the_one_asked(groups, method, asked
     unbalanced = fairsql.fit(con, table, constraint="none", **options)
     model = fairsql.fit(con, table, blind=True, min_impact_ratio=asked, **options)
     truth = {"sensitive": "truth", "unknown": GROUPS[5:groups]}  # with 1% of the rows, it is not balanced
-    assert unbalanced.audit(con, table, **truth).impact_ratio < 0.6
-    assert model.audit(con, table, **truth).impact_ratio == pytest.approx(asked, abs=0.05)
+    before = unbalanced.audit(con, table, **truth).impact_ratio
+    after = model.audit(con, table, **truth).impact_ratio
+    print(f"\n{groups} groups, {asked} asked: the true ratio went from {before:.3f} to {after:.3f}")
+    assert before < 0.6
+    assert after == pytest.approx(asked, abs=0.05)
 
 
 def test_a_search_compares_its_candidates_by_recorded_and_inferred_groups(con, tmp_path):

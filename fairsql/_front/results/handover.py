@@ -20,6 +20,7 @@ from fairsql._front.summaries.audit import (
     step_name,
 )
 from fairsql._front.summaries.display import heading_of
+from fairsql._model.arrays import YES
 from fairsql._roles.groups import UNKNOWN_VALUE
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 _TEXT_WIDTH = 104  # in characters, as are the next
 _NAME_WIDTH = 30
-_WIDTHS = (_NAME_WIDTH, 10, 9, 10, 9, 10, 9, 9, 22)
+_WIDTHS = (_NAME_WIDTH, 10, 11, 10, 9, 10, 9, 9, 22)
 _PAGE_HEIGHT = 800  # in points, before the sheet is shrunk to the width of a page
 _ROWS_PER_TABLE = 45  # a longer table is continued under a new heading
 _LONGEST_PARAGRAPH = 1500  # Excel limits a row's height
@@ -134,6 +135,8 @@ def _tables(audit: Audit) -> Iterator[_Table]:
     if audit.by:
         for column in audit.marginals.values():
             yield _slice_table(column, whole)
+            for step, stage in column.stages.items() if len(audit.stages) > 1 else ():
+                yield _slice_table(stage, f"{step_name(audit, step)}: ")
 
 
 def _group_tables(audit: Audit, prefix: str) -> Iterator[_Table]:
@@ -152,8 +155,9 @@ def _group_tables(audit: Audit, prefix: str) -> Iterator[_Table]:
             ("finding", "Four-fifths rule", _WORDS),
         ]
     }
-    if outcomes.strata:
-        columns_by_subject[f"within each {' and '.join(outcomes.strata.names)},"] = [
+    if outcomes.strata and (reference := audit._comparison.reference) is not None:
+        subject = f"against {outcomes.groups.label(reference)} within each {' and '.join(outcomes.strata.names)},"
+        columns_by_subject[subject] = [
             ("controlled_rows", "Compared", _COUNT),
             ("odds_ratio", "Odds ratio", _RATIO),
             ("odds_ratio_low", "95% from", _RATIO),
@@ -220,7 +224,7 @@ def _slice_table(audit: Audit, prefix: str) -> _Table:
             {
                 "name": slices.label(index),
                 "decided": sliced.rows - sliced.unscored,
-                "selected": float(sliced._comparison.selection[0].sum()),
+                "selected": round(float(sliced._outcomes.counts[:, YES].sum()), 6),  # estimates need not add up
                 "rate": sliced.selection_rate,
                 "ratio": sliced.impact_ratio,
                 "low": low,

@@ -81,6 +81,24 @@ def overall_verdict(audit: Audit) -> str:
     return FLAGGED if audit.four_fifths == TOO_FEW and is_flagged else audit.four_fifths
 
 
+def worst_adverse_verdict(audit: Audit) -> str | None:
+    """The worst verdict by any one column or by their combinations, if it is adverse."""
+    verdicts = set(map(overall_verdict, audit._groupings))
+    return next((verdict for verdict in ADVERSE if verdict in verdicts), None)
+
+
+def adverse_steps(audit: Audit) -> dict[str, str]:
+    """The steps of a funnel at which a group is below or flagged, by name, each with its worst verdict."""
+    if len(audit.stages) < 2:  # a single step is the whole funnel
+        return {}
+    verdicts = {step_name(audit, step): worst_adverse_verdict(stage) for step, stage in audit.stages.items()}
+    return {name: verdict for name, verdict in verdicts.items() if verdict}
+
+
+def _adverse_steps_text(audit: Audit) -> str:
+    return "; ".join(f"{name}: {verdict}" for name, verdict in adverse_steps(audit).items())
+
+
 def step_name(audit: Audit, step: object = None) -> str:
     """A step of the funnel together with the one before, or without a step the whole funnel."""
     steps = [audit._outcomes.first_step, *audit.stages]
@@ -122,6 +140,7 @@ def audit_facts(audit: Audit) -> list[tuple[str, str]]:
         ("parity gap", with_interval(audit.parity_gap, audit.parity_gap_interval)),
         ("impact ratio", with_interval(audit.impact_ratio, audit.impact_ratio_interval)),
         ("four-fifths rule", overall_verdict(audit)),
+        ("at single steps", _adverse_steps_text(audit) or "-"),
         ("groups left out", groups_left_out(audit) or "-"),
         ("equal-opportunity gap", figure(audit.equal_opportunity_gap)),
         ("equalised-odds gap", figure(audit.equalized_odds_gap)),
@@ -298,11 +317,15 @@ def slice_grid(audit: Audit) -> Grid:
         ]
         for i, sliced in enumerate(audit.by.values())
     ]
-    left_out = [groups_left_out(sliced, max_names=1) for sliced in audit.by.values()]
-    if any(left_out):
-        header.append("left out")
-        for line, text in zip(lines, left_out, strict=True):
-            line.append(text)
+    remarks = {
+        "at single steps": [_adverse_steps_text(sliced) for sliced in audit.by.values()],
+        "left out": [groups_left_out(sliced, max_names=1) for sliced in audit.by.values()],
+    }
+    for heading, texts in remarks.items():
+        if any(texts):
+            header.append(heading)
+            for line, text in zip(lines, texts, strict=True):
+                line.append(text)
     return Grid(header, lines)
 
 
