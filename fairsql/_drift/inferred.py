@@ -16,6 +16,7 @@ class EstimatedGap:
     before: float | None
     now: float | None
     lower_limit: float | None
+    indistinct: tuple[str, ...] = ()  # groups that the gap leaves out, since these rows say too little of them
 
     @staticmethod
     def of(estimate: InferredFit, outcomes: Outcomes) -> "EstimatedGap":
@@ -27,9 +28,12 @@ class EstimatedGap:
         assert isinstance(comparison, InferredComparison)
         gaps = [(each.gap, each.gap_interval) for each in (comparison, comparison.weighted)]
         known = [(gap, interval[0]) for gap, interval in gaps if gap is not None and interval]
-        if comparison.indistinct or len(known) < len(gaps):
+        if len(known) < len(gaps):
             return EstimatedGap(name, estimate.fitted_gap, None, None)
-        return EstimatedGap(name, estimate.fitted_gap, max(gap for gap, _ in known), max(low for _, low in known))
+        widest = max(gap for gap, _ in known)
+        lower_limit = max(low for _, low in known)
+        indistinct = tuple(map(comparison.groups.show, comparison.indistinct))
+        return EstimatedGap(name, estimate.fitted_gap, widest, lower_limit, indistinct)
 
     def has_risen_by(self, limit: float) -> bool:
         """Whether its whole 95% interval is more than the limit above the gap at the fit."""

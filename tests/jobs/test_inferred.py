@@ -95,6 +95,13 @@ def test_a_widened_gap_fails_the_check_and_the_gate_and_warns_at_recalibration(c
     assert column(recalibrated, "selection_rate") == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_group_that_cannot_be_told_apart_does_not_excuse_the_gap_of_the_others(con, model):
+    batch = Query(f"{SHIFTED.sql} WHERE hispanic < 0.01")
+    check = model.check(con, batch)
+    assert any("estimated gap by race" in problem for problem in check.problems)
+    assert any("may miss 'hispanic'" in note for note in check.notes)
+
+
 def test_without_the_probabilities_nothing_is_claimed(con, model, tmp_path):
     check = model.check(con, WITHOUT_PROBABILITIES)
     assert check.parity_gap is None

@@ -107,8 +107,10 @@ def _inferred_notes(check: Check) -> Iterator[str]:
         else:
             yield (
                 f"The gap by {gap.attribute}, {gap.now:.3f}, is the wider of two estimates from probabilities. "
-                "Model.audit has each group's rate, and what the estimates assume."
+                "An audit has each group's rate, and what the estimates assume."
             )
+        if gap.indistinct:
+            yield f"That gap may miss {listing(gap.indistinct)}, which these rows cannot tell from the other groups."
 
 
 def check_notes(check: Check) -> list[str]:
