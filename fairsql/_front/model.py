@@ -436,20 +436,42 @@ class Model(Displayed):
         warn(check_warnings(check))
         return check
 
-    @documented(path="The file to write. An existing file is replaced.")
-    def report(self, con: Any, table: TableArgument, path: str | os.PathLike[str]) -> None:
+    @documented(
+        GroupOptions,
+        path="The file to write. An existing file is replaced.",
+        sensitive="The columns that define the groups to compare; by default the model's own.",
+    )
+    def report(
+        self,
+        con: Any,
+        table: TableArgument,
+        path: str | os.PathLike[str],
+        *,
+        sensitive: Names | None = None,
+        by: Names | None = None,
+        period: str | None = None,
+        reference: object = None,
+        unknown: object = None,
+        min_share: float | None = None,
+        bins: BinsArgument | None = None,
+        control: Names | None = None,
+        inferred: InferredArgument | None = None,
+    ) -> None:
         """Write one HTML file on this model and its decisions on a table. This needs the extra `report`.
 
-        Example:
-            >>> model.report(con, "adult", "report.html")
-        """
-        with open_for(self._fitted, con, table, labelled=True) as source:
-            write_page(path, lambda: self._report_page(source))
+        The options are those of `audit`. With `period=`, each period is also checked for drift.
 
-    def _report_page(self, source: Source) -> Page:
+        Example:
+            >>> model.report(con, "adult", "report.html", sensitive=["sex", "race"])
+        """
+        options = GroupOptions.among(locals())
+        with open_for(self._fitted, con, table, labelled=True) as source:
+            write_page(path, lambda: self._report_page(source, sensitive, options))
+
+    def _report_page(self, source: Source, sensitive: Names | None, options: GroupOptions) -> Page:
         from fairsql._front.report.model_page import model_page
 
-        counted = review(source, self._fitted)
+        counted = review(source, self._fitted, sensitive, options)
         audit = Audit(counted.outcomes) if counted.outcomes else None
         check = Check(self._fitted, counted.batch, Thresholds())
         return model_page(self._fitted, source.name, counted, audit, check)

@@ -6,13 +6,17 @@ import numpy as np
 
 from fairsql._audit import metrics
 from fairsql._audit.model_audit import FITTED_ROWS, OTHER_ROWS, EarlierCounts, audit_model, lacking_probabilities
+from fairsql._audit.options import GroupOptions, SliceOptions
 from fairsql._audit.outcomes import Outcomes
+from fairsql._audit.slices import SliceColumns
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.tolerance import cutoffs_within
 from fairsql._drift.counts import BatchCounts, DecisionCrosstab, batch_of, count_decided, with_inferred_gaps
+from fairsql._jobs.bands import CardBands, card_bands
 from fairsql._model.arrays import UNKNOWN, Ints
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note
+from fairsql._model.options import Names
 from fairsql._model.roles import Target
 from fairsql._model.rule import POINTS_PER_NAT, Cut, Rule
 from fairsql._roles.groups import GroupPlan
@@ -68,11 +72,16 @@ class Review:
     scores: dict[int, Histogram]  # by group, with weights in rows' units; a table without groups is group 0
     unit: int
     tradeoff: Tradeoff | None
+    bands: CardBands | None = None  # of a scorecard, on a table with both labels
 
 
-def review(source: Source, fitted: Fitted) -> Review:
-    """Count all that a model's report shows of a table."""
-    decided = count_decided(source, fitted)
+def review(
+    source: Source, fitted: Fitted, sensitive: Names | None = None, options: GroupOptions | None = None
+) -> Review:
+    """Count all that a model's report shows of a table. `sensitive` and `options` are those of its audit."""
+    options = options or GroupOptions()
+    periods = _periods(source, options)
+    decided = count_decided(source, fitted, periods)
     any_decision = bool(decided.counted.values(decided.decision))
     target = _target(decided)
     rows = decided.rows(decided.groups, target)
@@ -81,17 +90,27 @@ def review(source: Source, fitted: Fitted) -> Review:
         group: counts for group, counts in enumerate(scores.histograms() if scores else ()) if len(counts.scores)
     }
     outcomes = None
-    if (decided.groups or not any_decision) and not lacking_probabilities(source, fitted):
+    has_groups = decided.groups or not any_decision or not fitted.rule.groups.columns
+    if sensitive is not None or options.given:  # an audit that was asked for says what the table lacks
+        outcomes = audit_model(source, fitted, sensitive, options)
+    elif has_groups and not lacking_probabilities(source, fitted):
         margins = _margins(scores, fitted) if scores and target else None
         outcomes = audit_model(source, fitted, earlier=EarlierCounts(decided.counted, decided.decision, margins))
     batch = batch_of(source, fitted, decided, outcomes.ranking() if outcomes else None)
-    batch = with_inferred_gaps(batch, source, fitted)
+    batch = with_inferred_gaps(batch, source, fitted, periods)
     if scores is None:
         return Review(batch, outcomes, OTHER_ROWS, {}, 1, None)
     # Cutoffs per group are not a choice that a model which never reads the group has.
     has_tradeoff = target and outcomes and not fitted.rule.blind and metrics.agreement(outcomes.counts)[1]
     curve = _tradeoff(scores, fitted) if has_tradeoff else None
-    return Review(batch, outcomes, _basis(fitted, batch, outcomes), histograms, scores.rows.unit, curve)
+    bands = card_bands(fitted, scores, decided.rows(None, target)) if target and not fitted.rule.score else None
+    return Review(batch, outcomes, _basis(fitted, batch, outcomes), histograms, scores.rows.unit, curve, bands)
+
+
+def _periods(source: Source, options: GroupOptions) -> SliceOptions:
+    """The slices of the drift check, which are periods alone: one product or region is meant to differ from the fit."""
+    by = SliceColumns.of(source, options, options.bins)
+    return SliceOptions(by=[by.names[position] for position in by.dated] or None, period=options.period)
 
 
 def _basis(fitted: Fitted, batch: BatchCounts, outcomes: Outcomes | None) -> Note:

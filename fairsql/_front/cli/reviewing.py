@@ -46,6 +46,7 @@ _INTO = typer.Option(
     help="Publish every figure in this table of --db, even if a gate fails. It may be a file.",
 )
 _MAX_FAILURES = 25
+_MODEL_AUDIT_OPTIONS = {"sensitive", *GroupOptions.declared()}
 
 
 @with_flags(AuditOptions, AuditGates, WriteOptions, TableFlags)
@@ -115,7 +116,7 @@ def _publish(con: Any, into: str, figures: pa.Table, by: Sequence[str], options:
 
 def _require_decisions(options: dict[str, Any], *, has_model: bool) -> None:
     """The decisions come either from a model or from columns that the flags name, and never from both."""
-    if has_model and (extra := sorted(options.keys() - {"sensitive", *GroupOptions.declared()})):
+    if has_model and (extra := sorted(options.keys() - _MODEL_AUDIT_OPTIONS)):
         raise FairSQLError(f"A model knows its own decisions and labels. Drop {flag_of(extra[0])}, or drop the MODEL.")
     if not has_model and not (
         options.keys() & {"sensitive", "inferred"} and options.keys() & {"decision", "score", "stages"}
@@ -173,11 +174,16 @@ def check(
     _fail_on(list(result.problems))
 
 
-@with_flags(TableFlags)
+@with_flags(
+    AuditOptions,
+    TableFlags,
+    without=tuple(AuditOptions.declared().keys() - _MODEL_AUDIT_OPTIONS),
+    help={"sensitive": "The columns that define the groups to compare; by default the model's own."},
+)
 def report(model: ModelName, table: Table, output: Annotated[str, _REPORT], db: Db = None, **options: Any) -> None:
     """Write one HTML file on a model and its decisions on a table."""
     rows = table_argument(table, db, options)
     require_safe_output(output, model, table, db)
     with connected(db) as con:
-        load_model(con, model, db).report(con, rows, output)
+        load_model(con, model, db).report(con, rows, output, **options)
     print_err(f"Wrote {output}.")

@@ -31,6 +31,7 @@ from fairsql._front.summaries.audit import (
     step_name,
 )
 from fairsql._front.summaries.display import Facts, Grid, count, figure
+from fairsql._jobs.bands import CardBands
 from fairsql._model.arrays import Floats
 
 if TYPE_CHECKING:
@@ -60,16 +61,19 @@ def audit_page(audit: Audit) -> Page:
     return Page(
         title=f"Audit of {audit._outcomes.title}",
         headline=findings.headline(audit),
-        verdict=BELOW if findings.adverse_findings(audit) else audit.four_fifths,
+        verdict=findings.headline_verdict(audit),
         basis=" ".join(note.text for note in audit._notes if note.kind in _BASIS_NOTES and not note.warning),
         findings=findings.audit_findings(audit),
         sections=sections,
     )
 
 
-def audit_sections(audit: Audit) -> list[Section]:
-    """The sections on the funnel, on rates by group, on slices, on error rates and on ranking."""
-    sections = [_rates_section(grouping) for grouping in audit._groupings]
+def audit_sections(audit: Audit, card: CardBands | None = None) -> list[Section]:
+    """The sections on the funnel, on rates by group, on slices, on error rates and on ranking.
+
+    A scorecard's bands are drawn in place of the audit's own, and their table is left to the caller.
+    """
+    sections = [_rates_section(grouping) for grouping in audit._groupings if grouping._outcomes.groups.columns]
     if audit.stages:
         sections.insert(0, funnel_section(audit))
     if slices := audit._outcomes.by:
@@ -86,12 +90,17 @@ def audit_sections(audit: Audit) -> list[Section]:
         )
         sections.append(Section("Errors by group", [text, error_rate_grid(recorded)]))
     if audit.auc is not None:
-        sections.append(_ranking_section(recorded))
+        sections.append(_ranking_section(recorded, card))
     return sections
 
 
 def figures_section(audit: Audit) -> Section:
-    return Section("Overall figures", [Facts(audit_facts(audit))])
+    contents: list[Content] = [Facts(audit_facts(audit))]
+    if audit._single_column_audits:
+        contents.append(
+            f"Gaps and ratios here are between the combinations of {_sensitive_names(audit._attributes[0])}."
+        )
+    return Section("Overall figures", contents)
 
 
 def assumptions_section(audit: Audit | None, *leading: Content) -> Section:
@@ -231,12 +240,12 @@ def _largest_groups(audit: Audit) -> list[int]:
     return sorted(by_size[: charts.MAX_LINES])
 
 
-def _ranking_section(audit: Audit) -> Section:
+def _ranking_section(audit: Audit, card: CardBands | None) -> Section:
     outcomes = audit._outcomes
-    assert audit._ranking
+    assert audit._ranking and audit._ranking.bands
     rows = audit.groups.to_pylist()
     curves = {}
-    for group in _largest_groups(audit):
+    for group in _largest_groups(audit) if outcomes.groups.columns else ():
         can_draw = rows[group]["auc"] is not None and rows[group]["rows"] >= MIN_ROWS_SHOWN
         if can_draw and (ranking := outcomes.ranking(group)):
             curves[outcomes.groups.show(group)] = ranking
@@ -247,8 +256,12 @@ def _ranking_section(audit: Audit) -> Section:
     if not outcomes.scoring:
         text += " The score here is the margin over a row's own cutoff, which is how the model ranks across groups."
     caption = "Left, the errors at every cutoff. Right, the calibration by band, with 95% intervals."
-    chart = Chart(charts.roc_and_bands(audit._ranking, curves), caption)
-    return Section("How well the score ranks", [text, chart, _band_grid(audit)])
+    title = "How well the score ranks"
+    if card:
+        svg = charts.roc_and_bands(audit._ranking, curves, card.bands, card.predicted)
+        return Section(title, [text, Chart(svg, caption)])
+    svg = charts.roc_and_bands(audit._ranking, curves, audit._ranking.bands)
+    return Section(title, [text, Chart(svg, caption), _band_grid(audit)])
 
 
 def _band_grid(audit: Audit) -> Grid:

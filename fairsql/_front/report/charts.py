@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fairsql._audit.ranking import Ranking
+from fairsql._audit.ranking import Ranking, ScoreBands
 from fairsql._audit.statistics import BELOW, FOUR_FIFTHS, NOT_BELOW, TOO_FEW, wilson
 from fairsql._front.report.drawing import (
     BLUE,
@@ -31,6 +31,7 @@ from fairsql._front.report.drawing import (
     shortened,
     text_width,
 )
+from fairsql._front.report.page import MIN_ROWS_SHOWN
 from fairsql._front.summaries.audit import FLAGGED
 from fairsql._jobs.review import Tradeoff
 from fairsql._model.arrays import Floats
@@ -232,8 +233,10 @@ def _draw_series(plot: Plot, positions: Floats, series: Series, pen: Pen) -> Non
     plot.line(positions, values, pen)
 
 
-def roc_and_bands(overall: Ranking, groups: Mapping[str, Ranking]) -> str:
-    """The ROC curves, beside the share of favorable labels in each band of the score."""
+def roc_and_bands(
+    overall: Ranking, groups: Mapping[str, Ranking], bands: ScoreBands, predicted: Floats | None = None
+) -> str:
+    """The ROC curves, beside the actual and any predicted share of favorable labels in each band of the score."""
     canvas = Canvas()
     pens = [Pen(INK, 2.6), *(Pen(pen.colour, 1.5, pen.dashes) for pen in _LINE_PENS)]
     canvas.legend([*zip(["all rows", *map(shortened, groups)], pens, strict=False)], flush_left=True)
@@ -248,14 +251,17 @@ def roc_and_bands(overall: Ranking, groups: Mapping[str, Ranking]) -> str:
     for ranking, pen in zip([overall, *groups.values()], pens, strict=False):
         left.line(*ranking.roc, pen)
 
-    bands = overall.bands
-    assert bands
     series = rate_series(bands.favorable, bands.labelled)
     positions = np.arange(1.0, len(series) + 1)
     x = Axis(0.5, len(series) + 0.5, [(band, f"{band:.0f}") for band in positions], "band of score, worst first")
     right = Plot(canvas, x, replace(y, title=""), (WIDTH / 2 + y.margin, WIDTH - LINE), down)
     right.heading("Share of favorable labels")
     _draw_series(right, positions, series, _LINE_PENS[0])
+    if predicted is not None:
+        right.line(positions, np.where(bands.labelled >= MIN_ROWS_SHOWN, predicted, np.nan), _LIMIT_PEN)
+        keys = [("actual", _LINE_PENS[0]), ("predicted", _LIMIT_PEN)]
+        for i, key in enumerate(keys):
+            canvas.key(right.right - max(map(key_width, keys)), down[1] - LINE * (len(keys) - i), key)
     return canvas.markup()
 
 

@@ -41,6 +41,39 @@ def headline(audit: Audit) -> str:
     return _headline_by_name(audit) if audit._outcomes.moments else _headline(audit)
 
 
+def headline_verdict(audit: Audit) -> str:
+    """The answer of the four-fifths rule that the headline gives."""
+    if any(map(adverse_findings, audit._attributes)):
+        return BELOW
+    verdicts = [
+        each.four_fifths for attribute in audit._attributes for each in _deciding_columns(attribute) or [attribute]
+    ]
+    return next(verdict for verdict in (BELOW, TOO_FEW, NOT_BELOW) if verdict in verdicts)
+
+
+def _deciding_columns(audit: Audit) -> list[Audit]:
+    """The audits by each column alone, if any of them can tell what their combinations are too thin for."""
+    columns = audit._single_column_audits
+    can_tell = any(column.four_fifths == NOT_BELOW for column in columns)
+    return columns if can_tell and audit.four_fifths == TOO_FEW else []
+
+
+def _headline_by_column(audit: Audit, columns: list[Audit]) -> str:
+    """Each column's verdict, said once for the columns that share it."""
+    left_out = ", ".join(dict.fromkeys(filter(None, (groups_left_out(column, max_names=2) for column in columns))))
+    names_by_verdict: dict[str, list[str]] = {}
+    for column in columns:
+        verdict = _verdict(column, leaves_out=bool(left_out))
+        names_by_verdict.setdefault(verdict, []).append(heading_of(column._outcomes.groups))
+    sentences = [
+        f"By {' and by '.join(names)}, {verdict[0].lower()}{verdict[1:]}" for verdict, names in names_by_verdict.items()
+    ]
+    sentences.append(f"Some combinations have too few {audit._outcomes.noun} to tell.")
+    if left_out:
+        sentences.append(f"Left out: {left_out}.")
+    return " ".join(sentences)
+
+
 def _headline_by_name(audit: Audit) -> str:
     text = _headline(audit)
     if text.startswith("By "):
@@ -53,10 +86,13 @@ def _headline(audit: Audit) -> str:
     """The first adverse finding, if there is one. Any other verdict could reassure, so it says whom it leaves out."""
     if adverse := adverse_findings(audit):
         return adverse[0]
+    if columns := _deciding_columns(audit):
+        return _headline_by_column(audit, columns)
     left_out = groups_left_out(audit, max_names=2)
+    verdict = _verdict(audit, leaves_out=any(audit._comparison.set_aside))
     if left_out and audit.selection_rate is not None:
-        return f"{_verdict(audit)} Left out: {left_out}."
-    return _verdict(audit)
+        return f"{verdict} Left out: {left_out}."
+    return verdict
 
 
 def adverse_findings(audit: Audit) -> list[str]:
@@ -111,7 +147,7 @@ def terms(audit: Audit) -> list[str]:
     return sentences
 
 
-def _verdict(audit: Audit) -> str:
+def _verdict(audit: Audit, *, leaves_out: bool) -> str:
     comparison = audit._comparison
     if audit.selection_rate is None:
         return "No row has a decision, so there is nothing to compare."
@@ -128,7 +164,7 @@ def _verdict(audit: Audit) -> str:
     if audit.stages:
         reference_rate += f" from {step_name(audit)}"
     if audit.four_fifths == NOT_BELOW:
-        subject = "Every group that is compared" if any(comparison.set_aside) else "Every group"
+        subject = "Every group that is compared" if leaves_out else "Every group"
         return f"{subject} reaches four fifths of {reference_rate}."
     lacking = "decisions" if comparison.undecided else audit._outcomes.noun
     return f"There are too few {lacking} to tell whether every group reaches four fifths of {reference_rate}."

@@ -11,14 +11,15 @@ from fairsql._audit.model_audit import direction
 from fairsql._front.report import charts, findings
 from fairsql._front.report.audit_page import assumptions_section, audit_sections, figures_section
 from fairsql._front.report.page import MIN_ROWS_SHOWN, BarGrid, Chart, Content, Page, Section, SideBySide
-from fairsql._front.summaries.check import check_details, check_facts, most_moved_features
+from fairsql._front.report.validation import bands_section, fit_and_table_section
+from fairsql._front.summaries.check import check_details, check_facts, check_warnings, most_moved_features
 from fairsql._front.summaries.display import Facts, Grid, count, figure
 from fairsql._front.summaries.model import drivers_by_column, model_facts
 from fairsql._jobs.review import Review
 from fairsql._model.arrays import Floats
 from fairsql._model.bins import Bins, Categories
 from fairsql._model.fitted import Fitted
-from fairsql._model.notes import texts, worded
+from fairsql._model.notes import Note, texts, worded
 
 if TYPE_CHECKING:
     from fairsql._front.results.audit import Audit
@@ -34,7 +35,11 @@ _VISIBLE_PSI = 0.0005  # anything less is printed as 0.000
 
 def model_page(fitted: Fitted, table_name: str, review: Review, audit: Audit | None, check: Check) -> Page:
     """The whole report. There is no `audit` if the table lacks a sensitive column."""
-    sections = audit_sections(audit) if audit else []
+    sections = [fit_and_table_section(fitted, audit, check)]
+    if audit:
+        sections += audit_sections(audit, review.bands)
+    if review.bands:
+        sections.append(bands_section(fitted, review.bands))
     sections.append(_scores_section(fitted, review))
     if not fitted.rule.blind:
         sections.append(_trade_off_section(review))
@@ -48,19 +53,26 @@ def model_page(fitted: Fitted, table_name: str, review: Review, audit: Audit | N
     ]
     audit_findings = findings.audit_findings(audit) if audit else []
     drift = findings.drift_finding(check)
+    has_groups = audit and audit._outcomes.groups.columns
+    # A fall in AUC fails no check unless it is given a limit, and a protected feature fails none at all.
+    cautions = [*texts(check_warnings(check), warnings=True), *texts(_protected_notes(fitted), warnings=False)]
     needed = [*fitted.rule.groups.names, *(name for each in fitted.estimates for name in each.attribute.names)]
     without_groups = f"The table lacks {' or '.join(needed)}, so the groups cannot be compared."
     if not needed:
         without_groups = "The model has no sensitive column, so no groups are compared."
     return Page(
         title=f"fairsql report: {fitted.settings.method} model {fitted.rule.id} on {table_name}",
-        headline=findings.headline(audit) if audit else without_groups,
-        verdict=audit.four_fifths if audit else None,
+        headline=findings.headline(audit) if audit and has_groups else without_groups,
+        verdict=findings.headline_verdict(audit) if audit and has_groups else None,
         basis=f"{direction(fitted).text} {review.basis.text}",
-        findings=[*audit_findings, drift] if check.ok else [drift, *audit_findings],
+        findings=[*cautions, *audit_findings, drift] if check.ok else [drift, *cautions, *audit_findings],
         sections=sections,
         about=findings.how_it_uses_groups(fitted),
     )
+
+
+def _protected_notes(fitted: Fitted) -> list[Note]:
+    return [note for note in fitted.notes if note.kind == "protected"]
 
 
 def _fit_facts(fitted: Fitted, review: Review) -> Facts:
@@ -93,6 +105,8 @@ def _scores_section(fitted: Fitted, review: Review) -> Section:
         text = "A row is selected when its score reaches the cutoff. Scoring does not read its group."
     if rule.tie_break:
         text += f" Exactly on the cutoff, a hash of {rule.tie_break.name} decides."
+    if rule.knockouts:
+        text += " Knocked-out rows are refused whatever their score, and are not drawn."
     if len(panels) < (len(rule.groups) if grouped else 1):
         text += f" Groups with under {MIN_ROWS_SHOWN} scored rows are not drawn."
     unit = "points"
