@@ -122,7 +122,7 @@ def test_an_audits_report(con, fit, tmp_path):
     fairsql.audit(con, "train", decision="outcome", sensitive=["sex", "job"], by="w").report(path)
     page = html.unescape(path.read_text(encoding="utf-8"))
     assert page.count("<svg") == 3
-    assert page.index("By sex alone, below four fifths: 'F'") < page.index("<svg")
+    assert page.index("By sex alone, below four fifths of the highest selection rate: 'F'") < page.index("<svg")
     assert "Within each w" in page
     fairsql.cross_validate(con, "train", folds=2, features=["hours"], target="outcome").report(str(path))
     assert "held out" in path.read_text(encoding="utf-8")

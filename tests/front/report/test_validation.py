@@ -177,6 +177,7 @@ def test_an_option_is_never_dropped_for_want_of_groups(con, report):
 
 
 @pytest.mark.slow
+@may_warn("suggests leakage")
 def test_a_fall_in_auc_and_the_note_on_age_are_among_the_findings(con, report):
     model = fairsql.fit(
         con,
