@@ -126,7 +126,8 @@ def model_decisions(
 ) -> CountedDecisions:
     """Describe a counted table that the model has scored. Its margin is the score that is ranked."""
     selected = FavorableValues.of_boolean(decision)
-    return CountedDecisions(counted, selected, labels, margin_column(decision), score_is_points=not fitted.rule.score)
+    has_few_totals = not fitted.rule.score and fitted.rule.has_whole_points
+    return CountedDecisions(counted, selected, labels, margin_column(decision), score_is_points=has_few_totals)
 
 
 def margin_column(decision: Column) -> Column:

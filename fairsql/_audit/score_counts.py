@@ -20,7 +20,7 @@ from fairsql._audit.ranking import (
     population_of,
     rank_groups,
 )
-from fairsql._counting.buckets import Split, bucket_counts_query, splits_of
+from fairsql._counting.buckets import Rounding, Split, bucket_counts_query, splits_of
 from fairsql._counting.crosstab import MAX_COMBINATIONS, distinct_counts_query
 from fairsql._counting.results import floats, ints
 from fairsql._counting.rows import LABELS, Rows
@@ -175,7 +175,7 @@ class _ScoreCounter:
     def _rank_batch(self, segments: Groups, groups: Groups, is_exact: bool, roc_steps: int) -> Iterator[Rankings]:
         """Count some segments in one query, and yield the rankings of each."""
         rows = self._rows_of(segments, groups)
-        entries = self._count(rows, _EXACT_BITS if is_exact else _BUCKET_BITS)
+        entries = self._count(rows, Rounding(_EXACT_BITS if is_exact else _BUCKET_BITS))
         if not is_exact:
             entries = self._refined(entries, rows, groups)
         for segment in entries.split_by(entries.cell // len(groups), len(segments)):
@@ -209,7 +209,7 @@ class _ScoreCounter:
         group = s.add(s.mul(cell, _DECISIONS), decision)
         return replace(everyone, relation=relation, totals=totals, group=group, label=label)
 
-    def _count(self, rows: Rows, buckets: int | Sequence[Split]) -> _Entries:
+    def _count(self, rows: Rows, buckets: Rounding | Sequence[Split]) -> _Entries:
         """Count the rows by their score rounded to some bits, or by the pieces of some buckets alone."""
         result = rows.source.fetch(bucket_counts_query(rows, [self.score], [buckets]))
         weight = ints(result["weight"])
@@ -218,7 +218,7 @@ class _ScoreCounter:
         cell, decision = np.divmod(number, _DECISIONS)
         bucket = floats(result["bucket"])
         entries = _Entries(cell, decision, label, floats(result["low"]) + 0.0, floats(result["high"]) + 0.0, weight)
-        if buckets == _EXACT_BITS:
+        if buckets == Rounding(_EXACT_BITS):
             return entries.take(~np.isnan(bucket))
 
         entries = entries.take(~np.isnan(bucket))

@@ -6,7 +6,7 @@ pieces of equal width, in further passes.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,13 +16,16 @@ from numpy.typing import NDArray
 from fairsql._counting.results import floats, split_by_set
 from fairsql._counting.rows import CELL, WEIGHT, Rows
 from fairsql._model.arrays import UNKNOWN, Floats, Ints
+from fairsql._model.bins import Ranges
 from fairsql._model.columns import Column
 from fairsql._model.fitted import Span
 from fairsql._sql import syntax as s
 from fairsql._sql.dialects import Dialect
 from fairsql._sql.syntax import Expr, Select
+from fairsql._sql.values import Values
 
 _HUGE = 1e290  # rounding a larger number would overflow
+_NUDGE = 2.0**-30  # relative, and far less than the width of a bucket
 
 
 @dataclass(frozen=True)
@@ -73,13 +76,25 @@ class Split:
     pieces: int
 
 
+@dataclass(frozen=True)
+class Rounding:
+    """Buckets of the numbers that round alike to this many bits. None reaches across a cut or a code of `within`."""
+
+    bits: int
+    within: Ranges | None = None  # each of its special codes is also a cut
+
+
 # Given a column's buckets, says into how many pieces each should be split: 5 or more, or 0 to leave it whole.
 Refinement = Callable[[NumberCounts], Floats]
 
 
-def count_buckets(rows: Rows, columns: Sequence[Column], bits: int) -> list[NumberCounts]:
-    """Count each column in one pass, with a bucket for all numbers that round alike to this many bits."""
-    result = rows.source.fetch(bucket_counts_query(rows, columns, [bits] * len(columns)))
+def count_buckets(
+    rows: Rows, columns: Sequence[Column], bits: int, within: Sequence[Ranges] = ()
+) -> list[NumberCounts]:
+    """Count each column in one pass, in the buckets of a `Rounding`. `within` has the ranges of any of the columns."""
+    ranges = {bins.column: bins for bins in within}
+    roundings = [Rounding(bits, ranges.get(column)) for column in columns]
+    result = rows.source.fetch(bucket_counts_query(rows, columns, roundings))
     by_column = split_by_set(result, len(columns))
     return [number_counts(rows, column, table) for column, table in zip(columns, by_column, strict=True)]
 
@@ -159,10 +174,10 @@ def number_counts(
     return NumberCounts(column, lows, highs, counts[:-1], counts[-1], labelled_low, labelled_high)
 
 
-def bucket_counts_query(rows: Rows, columns: Sequence[Column], buckets: Sequence[Sequence[Split] | int]) -> Select:
+def bucket_counts_query(rows: Rows, columns: Sequence[Column], buckets: Sequence[Sequence[Split] | Rounding]) -> Select:
     """For `which` column, each `bucket` and `cell`: the `weight`, and the `low` and the `high` value.
 
-    `buckets` says how each column is bucketed. An integer rounds all values to that many bits, and the missing ones
+    `buckets` says how each column is bucketed. A rounding covers all values, and the missing ones
     get a NULL bucket. With splits, each piece is a bucket, and all values outside them get a NULL bucket.
     """
     dialect = rows.values.dialect
@@ -175,7 +190,9 @@ def bucket_counts_query(rows: Rows, columns: Sequence[Column], buckets: Sequence
         carry=[cell, s.column(WEIGHT)],
     )
     keyed = {
-        key.name: _rounded(dialect, number, how) if isinstance(how, int) else _piece_index(dialect, number, how, 0)
+        key.name: _bucket(rows.values, number, how)
+        if isinstance(how, Rounding)
+        else _piece_index(dialect, number, how, 0)
         for key, number, how in zip(keys, numbers, buckets, strict=True)
     }
     which = s.which_set(keys)
@@ -188,6 +205,19 @@ def bucket_counts_query(rows: Rows, columns: Sequence[Column], buckets: Sequence
         "high": s.pick(which, [s.call("max", number) for number in numbers]),
     }
     return s.select(outputs, s.extend(read, keyed), group=s.grouping_sets([cell, key] for key in keys))
+
+
+def _bucket(values: Values, number: Expr, rounding: Rounding) -> Expr:
+    """The rounded number. Its range moves it a little further from 0, so that buckets are still in rising order."""
+    rounded = _rounded(values.dialect, number, rounding.bits)
+    bins = rounding.within
+    if bins is None:
+        return rounded
+    positions = [*(2 * index for index in bins.rising), *(2 * bins.cuts.index(code) + 1 for code in bins.special)]
+    at_zero = positions[bins.bin_of(0.0)]
+    distances = [abs(position - at_zero) for position in positions]
+    distance = replace(values, already_read={bins.column: number}).quick_lookup(bins, distances)
+    return s.mul(rounded, s.add(1, s.mul(distance, values.dialect.exact_double(_NUDGE))))
 
 
 def _rounded(dialect: Dialect, value: Expr, bits: int) -> Expr:

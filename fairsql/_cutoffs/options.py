@@ -1,5 +1,6 @@
 """The options that say what the cutoffs should achieve."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,11 +8,23 @@ from fractions import Fraction
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._model import options as declare
 from fairsql._model.arrays import YES, Ints, labelled
-from fairsql._model.columns import Column
+from fairsql._model.columns import Column, band_start
 from fairsql._model.errors import FairSQLError
+from fairsql._model.rule import MOST_POINTS, STEPS_PER_POINT
 from fairsql._scores.goal import Goal
 
 _GAP_OPTIONS = ("tolerance", "min_impact_ratio")
+
+
+class _Unnamed(str):
+    """The default of `constraint=`, which a given scorecard must tell from the same word when the caller names it."""
+
+
+DEFAULT_CONSTRAINT: str = _Unnamed("demographic_parity")
+
+
+def is_named(constraint: str) -> bool:
+    return not isinstance(constraint, _Unnamed)
 
 
 def _check_rate(name: str, value: object) -> None:
@@ -22,6 +35,21 @@ def _check_rate(name: str, value: object) -> None:
 def _check_places(name: str, value: object) -> None:
     if value is not None:
         declare.require_whole(name, value, 1, 2**53)
+
+
+def stored_cutoff(cutoff: float, *, own_unit: bool) -> float:
+    """Return the lowest stored total that reaches a `cutoff=` in the unit of a scorecard's points."""
+    steps = STEPS_PER_POINT if own_unit else 1
+    if 2 * abs(cutoff) * steps > MOST_POINTS:
+        raise FairSQLError(
+            f"cutoff={cutoff!r} is beyond the total of any scorecard. Give it in the unit of its points."
+        )
+    return float(math.ceil(round(float(cutoff) * steps, 4)))  # the rounding undoes the error of the product
+
+
+def score_cutoff(cutoff: float, lower_is_better: bool) -> float:
+    """Return a `cutoff=` on another model's score as it is stored, which a FLOAT that was written as it reaches too."""
+    return band_start(0 - float(cutoff) if lower_is_better else float(cutoff))
 
 
 @dataclass(frozen=True)
@@ -37,6 +65,12 @@ class GoalOptions(declare.Options):
     places: int | None = declare.option(
         None, "N", "How many rows to select, in place of a rate.", _check_places, form="whole"
     )
+    cutoff: float | None = declare.number(
+        "Select the rows with this many points or more, in place of a rate. It is in the unit of the scorecard's "
+        "points, or of score=, and is for a model with one cutoff.",
+        "that is finite",
+        lambda x: True,
+    )
     min_group_size: float | None = declare.number(
         "A group with fewer rows gets the scorecard and cutoff of all rows together. By default, one with under 30 "
         "rows and under 5% of the table.",
@@ -44,10 +78,10 @@ class GoalOptions(declare.Options):
         lambda x: x >= 0,
     )
     constraint: str = declare.choice(
-        "demographic_parity",
+        DEFAULT_CONSTRAINT,
         list(CONSTRAINTS),
         "What is held equal between groups: selection rates, true-positive rates, those and false-positive rates, or "
-        "nothing.",
+        "nothing. A given scorecard has none unless you name one or it is made blind.",
     )
     tolerance: float | None = declare.share(
         "The largest gap between groups to allow in return for accuracy, such as 0.05."
@@ -67,13 +101,25 @@ class GoalOptions(declare.Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "constraint", str.__str__(self.constraint))  # as plain text, which a model can store
         self._refuse_beside(f"constraint={self.constraint!r}", CONSTRAINTS[self.constraint].refuses)
+        if self.cutoff is not None:
+            self._refuse_beside("cutoff=", ("rate", "places", "tie_break"))
+            self._require_one_card("cutoff")
         if self.places:
             self._refuse_beside("places=", ("rate", "weight"))
         if self.places and "blind" not in self.given:  # a blind card meets a tolerance or ratio through its points
             self._refuse_beside("places=", _GAP_OPTIONS)
         if self.cost_ratio is not None and self.rate != "best" and not self._allows_a_gap:
             raise FairSQLError("cost_ratio= decides how many rows are selected, so pass rate='best' with it.")
+
+    def _require_one_card(self, option: str) -> None:
+        if not (CONSTRAINTS[self.constraint].ignores_groups or "blind" in self.given):
+            blind = ", or blind=True" if "blind" in self.declared() else ""
+            raise FairSQLError(
+                f"{option}= is for a model that treats everybody alike, and constraint={self.constraint!r} gives each "
+                f"group its own cutoff. Pass constraint='none'{blind}."
+            )
 
     def _refuse_beside(self, setting: str, options: Sequence[str]) -> None:
         for option in options:
@@ -88,7 +134,7 @@ class GoalOptions(declare.Options):
 
     @property
     def needs_labels(self) -> bool:
-        rate_from_labels = self.rate in (None, "best") and not self.places
+        rate_from_labels = self.rate in (None, "best") and not self.places and self.cutoff is None
         return rate_from_labels or CONSTRAINTS[self.constraint].needs_labels or self._allows_a_gap
 
     def goal(self, totals: Ints, tie_break: Column | None) -> Goal:
@@ -107,6 +153,8 @@ class GoalOptions(declare.Options):
 
     def _rate(self, totals: Ints) -> Fraction | None:
         """Return the overall rate to aim at, which is by default the favorable share of the labels."""
+        if self.cutoff is not None:
+            return None
         if self.places:
             if self.places > totals.sum():
                 raise FairSQLError(f"places={self.places} is more than the {totals.sum():,} rows that get a score.")

@@ -163,13 +163,13 @@ class _DriftMeter:
         is_categorical = isinstance(bins, Categories)
         trained = np.sum(self.fitted.bin_rows[feature], axis=0)
         # A batch has two more counts than there are bins: missing values that have no bin, and unseen values.
-        before = np.append(trained, [0, 0])
+        before = np.append(trained, np.sum(self.fitted.rows_in_no_bin(feature), axis=0))
         now = self.batch.bin_rows[feature]
         missing = bins.size if bins.missing_bin is None else bins.missing_bin
         unseen = bins.size + 1
 
-        # Training has no unseen values by definition, so they are kept out of the G-test and get a test of their own.
-        usual_unseen = _Share(expected_unseen(trained) if is_categorical else 0.0, before.sum())
+        # Only a given card has unseen values in training, so they are kept out of the G-test and get their own test.
+        usual_unseen = _Share(before[unseen] + (expected_unseen(trained) if is_categorical else 0.0), before.sum())
         now_unseen = _Share(now[[*unseen_bins(self.fitted, feature), unseen]].sum(), now.sum())
         out_of_range = _Share(self.batch.out_of_range_by_feature[feature], now.sum())
         return FeatureChanges(

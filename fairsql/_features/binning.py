@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 
 import numpy as np
+from msgspec.structs import replace
 
 from fairsql._counting.buckets import NumberCounts
 from fairsql._counting.spellings import commonest_spellings
@@ -13,7 +14,7 @@ from fairsql._features.binned import BinnedFeature
 from fairsql._features.counter import CategoryCounts
 from fairsql._features.given_bins import GivenBins
 from fairsql._model.arrays import FOLD_AXIS, GROUP_AXIS, LABEL_AXIS, Flags, Floats, Ints, labelled, row_totals
-from fairsql._model.bins import MAX_CATEGORIES, Categories, Ranges
+from fairsql._model.bins import MAX_CATEGORIES, Bins, Categories, Ranges
 from fairsql._model.columns import Value, key_of, key_order
 from fairsql._model.floats import Aliases, aliases_of, as_written
 
@@ -48,6 +49,31 @@ def plain_bins(counted: CategoryCounts | NumberCounts) -> BinnedFeature:
         cuts = counted.high[np.flatnonzero(np.diff(quantile))]
     bins = Ranges(counted.column, tuple(cuts.tolist()), missing=True)
     return _count_in_ranges(bins, counted, without_fold(counted.counts, None), without_fold(counted.missing, None))
+
+
+def fitted_to_numbers(bins: Ranges, counted: NumberCounts, given: GivenBins) -> Ranges:
+    """Return a given card's ranges with the aliases and the common values that these numbers call for."""
+    aliases = _code_aliases(counted, given)
+    if not bins.cuts_start_bins:
+        aliases += _cut_aliases(counted, [cut for cut in bins.cuts if cut not in bins.special])
+    return replace(bins, aliases=aliases, common=_common_values(counted, row_totals(counted.counts)))
+
+
+def count_in_bins(bins: Bins, counted: CategoryCounts | NumberCounts, held_out: int | None) -> BinnedFeature:
+    """Count the rows outside the held-out fold in a given card's bins. Those that are in no bin are left out."""
+    counts = without_fold(counted.counts, held_out)
+    rest = without_fold(counted.rest, held_out)
+    if isinstance(counted, NumberCounts):
+        assert isinstance(bins, Ranges)
+        return _count_in_ranges(bins, counted, counts, rest * bins.missing)
+    assert isinstance(bins, Categories)
+    bin_counts = np.zeros((bins.size, *rest.shape), dtype=np.int64)
+    find_bin = bins.value_finder()
+    for value, count in zip(counted.values, counts, strict=True):
+        if (index := find_bin(value)) is not None:
+            bin_counts[index] += count
+    bin_counts[-1] += rest * bins.other
+    return BinnedFeature(bins, bin_counts)
 
 
 def without_fold(counts: Ints, held_out: int | None) -> Ints:
@@ -120,17 +146,25 @@ def _bin_numbers(
         ordinary = seen & ~np.isin(counted.low, codes)
         cuts = _learn_cuts(counted, counts, ordinary, single_valued, unit, min_rows)
         aliases += _cut_aliases(counted, [cut for cut in cuts if cut not in codes])
-    commonest = counted.low[seen][np.argsort(-rows[seen], kind="stable")]
     bins = Ranges(
         counted.column,
         cuts,
         missing=bool(missing.any()),
-        common=tuple(commonest[np.isfinite(commonest)][:MAX_CATEGORIES].tolist()) if single_valued else (),
+        common=_common_values(counted, rows),
         special=given.special,
         cuts_start_bins=bool(given.cuts),
         aliases=aliases,
     )
     return _count_in_ranges(bins, counted, counts, missing)
+
+
+def _common_values(counted: NumberCounts, rows: Ints) -> tuple[float, ...]:
+    """Return the values, commonest first, if each bucket that has `rows` holds only one."""
+    seen = rows > 0
+    if not (counted.low == counted.high)[seen].all():
+        return ()
+    commonest = counted.low[seen][np.argsort(-rows[seen], kind="stable")]
+    return tuple(commonest[np.isfinite(commonest)][:MAX_CATEGORIES].tolist())
 
 
 def _code_aliases(counted: NumberCounts, given: GivenBins) -> Aliases:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairsql._features.given_bins import GivenBins, SpecialArgument, given_bins_by_feature, require_features
+from fairsql._features.given_card import GivenCard, card_columns, given_card
 from fairsql._model import options as declare
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError, listing
@@ -13,6 +14,7 @@ from fairsql._model.roles import MAX_FEATURES
 from fairsql._roles import vocabulary
 from fairsql._roles.bins_option import as_list, bins_by_column, is_list
 from fairsql._roles.survey import Roles, SurveyOptions
+from fairsql._tables.card_table import read_card
 from fairsql._tables.source import Source
 
 
@@ -31,6 +33,16 @@ class FeatureOptions(SurveyOptions):
     min_bin_share: float | None = declare.number(
         "The smallest share of the rows that a learned bin may hold.", "from 0 to 0.5", lambda x: 0 <= x <= 0.5
     )
+    scorecard: Any = declare.option(
+        None,
+        "FILE",
+        "Take the points from this card, and learn none. It is a .csv or .xlsx file, a frame or an Arrow table, with "
+        "the columns feature, bin, points and perhaps reason.",
+    )
+
+    def card_columns(self, source: Source) -> list[Column]:
+        """Return the columns that a given scorecard has points for."""
+        return [] if self.scorecard is None else card_columns(source, read_card(self.scorecard))
 
     @property
     def columns_needed(self) -> int | None:
@@ -48,6 +60,7 @@ class CandidateFeatures:
     left_out: dict[str, str]  # why each other column is not a candidate
     given: dict[Column, GivenBins]
     min_share: float  # of the rows, in each learned bin
+    card: GivenCard | None = None
 
 
 def candidate_features(
@@ -59,6 +72,8 @@ def candidate_features(
     with_roles = {column.name for column in roles.columns}
     # A number whose bands make the groups, such as age, is a feature too if features= names it.
     banded = {column.name for column in roles.groups.columns if column.bands}
+    if options.scorecard is not None:
+        return _features_on_card(source, options, with_roles - banded, categorical, banded)
     left_out = {}
     columns = []
     if options.features is None:
@@ -88,6 +103,27 @@ def candidate_features(
         left_out=left_out,
         given=given_bins_by_feature(source, columns, categorical, bins, options.special),
         min_share=options.min_bin_share or 0,
+    )
+
+
+def _features_on_card(
+    source: Source, options: FeatureOptions, with_roles: set[str], categorical: set[Column], banded: set[str]
+) -> CandidateFeatures:
+    for column in bins_by_column(source, options.bins):
+        if column.name not in banded:
+            raise FairSQLError(
+                f"Beside scorecard=, bins= only makes groups, and {column.name!r} is not sensitive. Drop it."
+            )
+    card = given_card(source, read_card(options.scorecard), with_roles, categorical, options.special)
+    require_within_limit(len(card.features), slack=0)
+    return CandidateFeatures(
+        list(card.features),
+        card.categorical,
+        named=True,
+        left_out={},
+        given=card.bins_to_count(),
+        min_share=0,
+        card=card,
     )
 
 

@@ -171,13 +171,16 @@ class FeatureCounter:
         """Count columns of numbers in buckets, each of which holds one value or a small share of the rows."""
         # Every grouping set computes every column's min and max, so few share a scan; fewest where scans are cheap.
         per_scan = 2 if self.rows.values.dialect.name == "duckdb" else 4
+        within = [given.kept_apart for given in self.given.values() if given.kept_apart]
         for start in range(0, len(columns), per_scan):
-            coarse = count_buckets(self.rows, columns[start : start + per_scan], _BUCKET_BITS)
+            coarse = count_buckets(self.rows, columns[start : start + per_scan], _BUCKET_BITS, within)
             yield from refine(self.rows, coarse, self._pieces)
 
     def _pieces(self, counted: NumberCounts) -> Floats:
         """Return into how many pieces to split each bucket: the large ones, and those across a given cut or code."""
         given = self.given.get(counted.column, GivenBins())
+        if given.kept_apart:
+            return np.zeros(len(counted.low))
         cuts = np.array([band_start(cut) for cut in given.cuts])
         codes = np.array([*given.special, *(alias for alias, _ in given.code_aliases)])
         low = counted.low[:, np.newaxis]

@@ -62,7 +62,7 @@ def no_evidence_in_numbers(counted: NumberCounts, feature: BinnedFeature, rows: 
     if bins.missing and not has_labels[-1]:
         values.append(None)
     # A learned range always has labelled rows, unless it is the only one.
-    edges = [-math.inf, *bins.limits, math.inf]
+    edges = bins.edges
     empty_bins = [(edges[index], edges[index + 1]) for index in bins.rising if not has_labels[index]]
     return no_evidence_in_ranges(counted, rows, list(bins.bin_by_code), empty_bins, values)
 

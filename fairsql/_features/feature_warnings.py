@@ -70,10 +70,10 @@ def date_warning(column: Column) -> Note:
     )
 
 
-def kept_copy_warning(column: Column, reason: str) -> Note:
+def kept_copy_warning(column: Column, reason: str, option: str) -> Note:
     return warning(
         "copy",
-        f"{column.name!r} is {reason}, and is kept because features= names it. The model then reads "
+        f"{column.name!r} is {reason}, and is kept because {option}= names it. The model then reads "
         "that group through it, even with blind=True.",
     )
 

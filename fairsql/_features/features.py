@@ -18,6 +18,7 @@ from fairsql._features.candidates import CandidateFeatures, require_within_limit
 from fairsql._features.copies import find_copies
 from fairsql._features.counter import IDENTIFIER_MIN_ROWS, CategoryCounts, FeatureCounter, Identifier
 from fairsql._features.given_bins import GivenBins
+from fairsql._features.given_card import CountedCardFeature, count_card_feature, rows_with_card
 from fairsql._features.screening import constant_reason, is_numeric_key
 from fairsql._model.arrays import GROUP_AXIS, Ints, labelled
 from fairsql._model.bins import Ranges
@@ -43,6 +44,7 @@ class FeatureSummary:
     span: Span | None
     no_evidence: NoEvidence | None
     notes: tuple[Note, ...]
+    on_card: CountedCardFeature | None = None  # if the scorecard is given
 
     @property
     def name(self) -> str:
@@ -75,6 +77,13 @@ class Features:
         if names:
             notes.append(Note("protected", f"Protected in some uses, and kept: {', '.join(names)}. See exclude=."))
         return tuple(notes)
+
+    @property
+    def bin_reasons(self) -> tuple[tuple[str | None, ...], ...]:
+        """A given card's words for each feature and bin, or nothing if it has none."""
+        on_card = [feature.on_card for feature in self.summaries if feature.on_card]
+        reasons = tuple(tuple(row.reason if row else None for row in feature.rows) for feature in on_card)
+        return reasons if any(map(any, reasons)) else ()
 
     def with_empty_ranges(self, rule: Rule) -> Rule:
         """Return a rule fitted on `whole` in the bins that the user gave. An empty range has its neighbour's points."""
@@ -144,20 +153,24 @@ def count_features(rows: Rows, roles: Roles, candidates: CandidateFeatures, fold
     for column in kept:
         summary = binned[column].summary
         if column in copies:
-            copy_warning = feature_warnings.kept_copy_warning(column, copies[column])
+            option = "scorecard" if candidates.card else "features"
+            copy_warning = feature_warnings.kept_copy_warning(column, copies[column], option)
             summary = replace(summary, notes=(*summary.notes, copy_warning))
         summaries.append(summary)
-    whole = _for_fitting(rows, [summary.binned for summary in summaries])
+
+    def for_fitting(rows: Rows, features: Sequence[BinnedFeature]) -> BinnedRows:
+        if candidates.card:
+            on_card = [summary.on_card for summary in summaries if summary.on_card]
+            return rows_with_card(rows, features, on_card, candidates.card.base)
+        return BinnedRows.of(rows, [evidence.merge_empty_ranges(feature) for feature in features])
+
+    whole = for_fitting(rows, [summary.binned for summary in summaries])
     folds = []
     if folded:
         for fold, fold_totals in enumerate(totals):
             features = [binned[column].folds[fold] for column in kept]
-            folds.append(_for_fitting(folded.holding_out(fold, fold_totals), features))
+            folds.append(for_fitting(folded.holding_out(fold, fold_totals), features))
     return Features(whole, folds, folded, totals, tuple(summaries), reasons)
-
-
-def _for_fitting(rows: Rows, features: Sequence[BinnedFeature]) -> BinnedRows:
-    return BinnedRows.of(rows, [evidence.merge_empty_ranges(feature) for feature in features])
 
 
 def _in_table_order(source: Source, reasons: dict[str, str]) -> tuple[tuple[str, str], ...]:
@@ -186,7 +199,11 @@ def _count_and_bin(
         rows.require_unchanged(np.array_equal(column_totals, totals))
         rows.require_unchanged(np.array_equal(without_fold(totals, None), rows.totals))
 
-        if not candidates.named and (reason := constant_reason(counted)):
+        if candidates.card:
+            on_card = count_card_feature(candidates.card.features[column], counted, rows, folds)
+            summary = FeatureSummary(on_card.whole, on_card.span, on_card.no_evidence, on_card.notes, on_card)
+            binned[column] = _BinnedColumn(summary, on_card.folds, plain_bins(counted))
+        elif not candidates.named and (reason := constant_reason(counted)):
             left_out[column.name] = reason
         elif spot_identifiers and isinstance(counted, NumberCounts) and is_numeric_key(rows, counted):
             left_out[column.name] = "an identifier"

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fairsql._model.bins import MAX_CATEGORIES
+from fairsql._model.bins import MAX_CATEGORIES, Ranges
 from fairsql._model.columns import Column, Value, key_of
 from fairsql._model.errors import FairSQLError, listing
-from fairsql._model.floats import Aliases, as_float32, as_written
+from fairsql._model.floats import Aliases, aliases_of, as_float32, as_written
 from fairsql._roles.bins_option import as_list, by_column, cuts_of, is_list, number_for
 from fairsql._tables.source import Source
 
@@ -22,6 +22,7 @@ class GivenBins:
     sets: tuple[tuple[Value, ...], ...] = ()  # the categories of each bin
     special: tuple[float, ...] = ()
     code_aliases: Aliases = ()  # the special codes as a FLOAT column holds them, where that differs
+    kept_apart: Ranges | None = None  # for a given card: no bucket may reach across any of its cuts
 
     @property
     def categories(self) -> list[Value]:
@@ -57,6 +58,16 @@ def given_bins_by_feature(
     return given
 
 
+def numbers_in_ranges(bins: Ranges) -> GivenBins:
+    """Return how to count a column for a given card, whose cuts and codes may each also occur as a FLOAT holds them."""
+    code_aliases = _code_aliases(bins.column, bins.special)
+    codes = sorted({*bins.special, *(alias for alias, _ in code_aliases)})
+    cut_aliases = [] if bins.cuts_start_bins else [alias for alias, _ in aliases_of(bins.cuts)]
+    cuts = tuple(sorted({*bins.cuts, *cut_aliases, *codes}))
+    kept_apart = Ranges(bins.column, cuts, False, special=tuple(codes), cuts_start_bins=bins.cuts_start_bins)
+    return GivenBins(bins.cuts, special=bins.special, code_aliases=code_aliases, kept_apart=kept_apart)
+
+
 def require_features(option: str, named: Iterable[Column], features: Collection[Column]) -> None:
     """Fail if an option names a column that is not a feature."""
     feature_names = {column.name for column in features}
@@ -74,10 +85,13 @@ def _cuts(column: Column, entries: list[Any]) -> tuple[float, ...]:
 
 def _for_numbers(column: Column, cuts: tuple[float, ...], entries: list[Any]) -> GivenBins:
     codes = sorted({as_written(number_for(column, entry, "special")) for entry in entries})
-    aliases = {}
-    if column.family == "number":
-        aliases = {as_float32(code): code for code in codes if as_float32(code) not in codes}
-    return GivenBins(cuts, special=tuple(codes), code_aliases=tuple(aliases.items()))
+    return GivenBins(cuts, special=tuple(codes), code_aliases=_code_aliases(column, codes))
+
+
+def _code_aliases(column: Column, codes: Sequence[float]) -> Aliases:
+    if column.family != "number":
+        return ()
+    return tuple({as_float32(code): code for code in codes if as_float32(code) not in codes}.items())
 
 
 def _for_categories(column: Column, entries: list[Any]) -> GivenBins:

@@ -8,6 +8,7 @@ from typing import Any
 
 from fairsql._audit import audit as auditing
 from fairsql._audit.options import AuditOptions
+from fairsql._cutoffs.options import DEFAULT_CONSTRAINT
 from fairsql._engines import reader_for
 from fairsql._engines.duckdb.reader import DuckDBReader
 from fairsql._features.given_bins import SpecialArgument
@@ -26,6 +27,7 @@ from fairsql._model.errors import FairSQLError
 from fairsql._model.options import Names, names_in, require_choice
 from fairsql._roles.bins_option import BinsArgument
 from fairsql._roles.probabilities import InferredArgument
+from fairsql._scorecards.scaled import Scale
 from fairsql._tables import importing
 from fairsql._tables.csv.options import FileOptions
 from fairsql._tables.source import PathArgument, TableArgument, table_text
@@ -54,7 +56,7 @@ def fit(
     min_group_size: float | None = None,
     delta: float | None = None,
     t: float | None = None,
-    constraint: str = "demographic_parity",
+    constraint: str = DEFAULT_CONSTRAINT,
     tolerance: float | None = None,
     tie_break: str | None = None,
     blind: bool = False,
@@ -68,6 +70,9 @@ def fit(
     knockout: Names | None = None,
     unknown: object = None,
     inferred: InferredArgument | None = None,
+    scorecard: Any = None,
+    cutoff: float | None = None,
+    scale: Scale | None = None,
     progress: bool | None = None,
 ) -> Model:
     """Train a scorecard and its cutoffs inside the database, and return them as a `Model`.
@@ -114,6 +119,7 @@ def calibrate(
     places: int | None = None,
     knockout: Names | None = None,
     unknown: object = None,
+    cutoff: float | None = None,
     progress: bool | None = None,
 ) -> Model:
     """Set each group's cutoff over another model's score column, and return the cutoffs as a `Model`.

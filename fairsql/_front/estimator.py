@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from fairsql._cutoffs.options import DEFAULT_CONSTRAINT
 from fairsql._front import api
 from fairsql._front.docstrings import documented
 from fairsql._front.model import Model
@@ -78,7 +79,7 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         min_group_size: float | None = None,
         delta: float | None = None,
         t: float | None = None,
-        constraint: str = "demographic_parity",
+        constraint: str = DEFAULT_CONSTRAINT,
         tolerance: float | None = None,
         tie_break: str | None = None,
         blind: bool = False,
@@ -92,6 +93,9 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         favorable_index: int | None = None,
         knockout: Names | None = None,
         unknown: object = None,
+        scorecard: Any = None,
+        cutoff: float | None = None,
+        scale: Sequence[float] | None = None,
     ) -> None:
         given = {name: value for name, value in locals().items() if name != "self"}
         for name, value in given.items():

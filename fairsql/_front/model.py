@@ -23,6 +23,7 @@ from fairsql._front.results.audit import Audit
 from fairsql._front.results.batch import Batch
 from fairsql._front.results.check import Check
 from fairsql._front.results.diff import Diff
+from fairsql._front.results.scorecard import save_scorecard, scorecard_table
 from fairsql._front.summaries.check import check_warnings
 from fairsql._front.summaries.display import Block, Displayed
 from fairsql._front.summaries.model import model_blocks
@@ -39,9 +40,11 @@ from fairsql._model.format import document
 from fairsql._model.options import Names
 from fairsql._roles.bins_option import BinsArgument
 from fairsql._roles.probabilities import InferredArgument
+from fairsql._scorecards.scaled import Scale
 from fairsql._scoring.decider import Decider
-from fairsql._scoring.output import Labels, OutputOptions, Scale
+from fairsql._scoring.output import OutputOptions
 from fairsql._scoring.query import DialectOptions, query_for, sql_text
+from fairsql._scoring.wording import Labels
 from fairsql._tables.source import PathArgument, Source, TableArgument, table_text
 
 
@@ -111,7 +114,7 @@ class Model(Displayed):
 
     @property
     def method(self) -> str:
-        """The `method` that it was fitted with, or "calibrate".
+        """The `method` that it was fitted with, "given" for a given scorecard, or "calibrate".
 
         >>> model.method
         'affnb'
@@ -120,7 +123,7 @@ class Model(Displayed):
 
     @property
     def target(self) -> str | None:
-        """The label column, or `None` for a model calibrated without labels.
+        """The label column, or `None` for a model that read no labels.
 
         >>> model.target
         'income'
@@ -173,12 +176,14 @@ class Model(Displayed):
     def scorecard(self) -> pa.Table:
         """A table of the points and the training rows of each group, feature and bin.
 
-        A blind model lists each bin once, with NULL in the sensitive columns.
+        A model with one card lists each bin once, with NULL in the sensitive columns. `labelled`, `favorable_rate`, the
+        weight of evidence `woe` and the information value `iv` are of the labelled rows of all groups together.
+        `reason` has a given card's words for the bin.
 
         >>> model.scorecard.column_names
-        ['sex', 'feature', 'bin', 'points', 'rows']
+        ['sex', 'feature', 'bin', 'points', 'rows', 'labelled', 'favorable_rate', 'woe', 'iv', 'reason']
         """
-        return tables.scorecard(self._fitted)
+        return scorecard_table(self._fitted)
 
     @cached_property
     def groups(self) -> pa.Table:
@@ -219,6 +224,7 @@ class Model(Displayed):
         scale: Scale | None = None,
         undecided: Names | None = None,
         model_id: bool = False,
+        points: bool = False,
     ) -> str:
         """Return the scoring `SELECT` as text, for any of the supported dialects.
 
@@ -246,6 +252,7 @@ class Model(Displayed):
         scale: Scale | None = None,
         undecided: Names | None = None,
         model_id: bool = False,
+        points: bool = False,
     ) -> Any:
         """Return the rows and their decisions as the engine's own lazy result: a relation, a cursor or a DataFrame.
 
@@ -275,6 +282,7 @@ class Model(Displayed):
         scale: Scale | None = None,
         undecided: Names | None = None,
         model_id: bool = False,
+        points: bool = False,
     ) -> dict[str, Any]:
         """Decide one row without a connection, and return the columns that a view would add to it.
 
@@ -306,6 +314,7 @@ class Model(Displayed):
         scale: Scale | None = None,
         undecided: Names | None = None,
         model_id: bool = False,
+        points: bool = False,
     ) -> None:
         """Create a view of the table's rows and their decisions, in plain SQL that any client can query.
 
@@ -340,6 +349,7 @@ class Model(Displayed):
         scale: Scale | None = None,
         undecided: Names | None = None,
         model_id: bool = False,
+        points: bool = False,
     ) -> Batch:
         """Write the table's rows and their decisions, and return a summary of that batch.
 
@@ -478,7 +488,13 @@ class Model(Displayed):
 
     @documented(FitOptions, rate="The share of rows to select; by default the fitted rate.")
     def recalibrate(
-        self, con: Any, table: TableArgument, *, rate: float | None = None, places: int | None = None
+        self,
+        con: Any,
+        table: TableArgument,
+        *,
+        rate: float | None = None,
+        places: int | None = None,
+        cutoff: float | None = None,
     ) -> Model:
         """Return a model with the same scorecard, and cutoffs set afresh on this table. It reads no labels.
 
@@ -488,7 +504,7 @@ class Model(Displayed):
             0.1
         """
         with open_for(self._fitted, con, table) as source:
-            fitted = recalibrate(source, self._fitted, rate, places)
+            fitted = recalibrate(source, self._fitted, rate, places, cutoff)
         warn(fitted.notes)
         return Model(fitted)
 
@@ -502,6 +518,20 @@ class Model(Displayed):
             >>> model.save("model.json")
         """
         storage.save(self._fitted, path)
+
+    def save_scorecard(self, path: str | os.PathLike[str]) -> None:
+        """Write `scorecard` for a person to read and edit, with its bins in words that `fit` reads back exactly.
+
+        Args:
+            path: A .csv or .xlsx file. An existing file is replaced.
+
+        Example:
+            >>> plain = fairsql.fit(con, "adult", target="income", features=["age", "education"], constraint="none")
+            >>> plain.save_scorecard("card.csv")
+            >>> fairsql.fit(con, "adult", scorecard="card.csv", cutoff=0).features
+            ('age', 'education')
+        """
+        save_scorecard(self._fitted, path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Model:

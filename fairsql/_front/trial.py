@@ -18,9 +18,9 @@ from fairsql._audit.options import AuditOptions, SliceOptions
 from fairsql._drift.changes import Thresholds
 from fairsql._drift.counts import count_batch
 from fairsql._engines.reader import Reader, log
-from fairsql._front.results import tables
 from fairsql._front.results.audit import Audit
 from fairsql._front.results.check import Check
+from fairsql._front.results.scorecard import scorecard_table
 from fairsql._jobs.calibrate import CalibrateOptions, calibrate
 from fairsql._jobs.cross_validate import FoldOptions, cross_validate
 from fairsql._jobs.fit import fit
@@ -148,7 +148,7 @@ def _fit_every_kind(source: Source) -> Fitted:
 
 
 def _model_facts(model: Fitted) -> dict[str, Any]:
-    return {"scorecard": tables.scorecard(model), "id": model.rule.id}
+    return {"scorecard": scorecard_table(model), "id": model.rule.id}
 
 
 def _audit_facts(result: Audit) -> dict[str, Any]:

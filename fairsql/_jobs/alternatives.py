@@ -230,7 +230,7 @@ def decision_patterns_query(rows: Rows, encoding: BinEncoding, rules: Sequence[R
     for n, rule in enumerate(rules):
         card = rule.cards[0]  # no candidate reads the group, so each has one card
         name = f"{p.SCORE}_{n}"
-        scores[name] = points_of(rows, rule.features, [card.points], encoding)
+        scores[name] = points_of(rows, rule.features, [card.points], encoding, rule.own_unit)
         tie_hash = values.tie_hash(rule.tie_break) if rule.tie_break else None
         is_selected = p.is_selected(values.literal(card.cut.cutoff), [card.cut], tie_hash, name)
         bits.append(s.case([(is_selected, 2**n)], 0))

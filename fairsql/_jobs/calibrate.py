@@ -1,5 +1,6 @@
 """Cutoffs over another model's score column."""
 
+import dataclasses
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 from fairsql._counting.rows import Rows
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.knockouts import explaining_knockouts
-from fairsql._cutoffs.options import GoalOptions
+from fairsql._cutoffs.options import GoalOptions, score_cutoff
 from fairsql._cutoffs.problem import CutoffProblem
 from fairsql._features import evidence
 from fairsql._features.counter import FeatureCounter
@@ -70,6 +71,8 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     constraint.require_rows(scores.totals, roles.groups, pooled)
     scorecard = Scorecard([()], pooled, blind=constraint.ignores_groups)
     goal = options.goal(scores.totals, roles.tie_break)
+    if options.cutoff is not None:
+        goal = dataclasses.replace(goal, cutoff=score_cutoff(options.cutoff, lower_is_better))
     problem = CutoffProblem(scorecard, scores, goal, roles.groups, roles.privileged, plan.unknown)
     with explaining_knockouts(rows, plan, goal):
         learned = LearnedRule.of(problem, set_cutoffs(problem, METHODS["affnb"], options), (), score)

@@ -65,6 +65,8 @@ class CompareOptions(declare.Options):
         """The options for each method, which gets only those that it uses. One that none uses is an error."""
         if "method" in given:
             raise FairSQLError("compare takes methods=[...], not method=.")
+        if given.get("scorecard") is not None:
+            raise FairSQLError("compare learns a card by each method, so it does not take scorecard=. Drop it.")
         names: tuple[str, ...] = PAPER_METHODS if self.methods is None else names_in("methods", self.methods)
         if not names:
             raise FairSQLError("methods= is empty. Name at least one method.")
@@ -242,7 +244,7 @@ def combine_folds(
         roles.groups,
         counts,
         roles.privileged,
-        f"{name or options.method} on {rows.source.name}, held out in {folded.folds} folds",
+        f"{name or options.method_name} on {rows.source.name}, held out in {folded.folds} folds",
         (*folded.notes, *unlabelled, *fold_warnings(results)),
         rankings=rank_groups(roles.groups, margins),
         scope=roles.plan.scope,

@@ -27,8 +27,16 @@ _MARGIN = 0.002
 def fit(source: Source, options: FitOptions, progress: Progress) -> Fitted:
     """Settle the roles, count and bin the features, learn points and cutoffs, and record the model."""
     progress("Finding groups", 0.0)
+    on_card = options.card_columns(source) if options.target is None else []  # none of them is taken for the target
     with showing_the_call("fit", source, options):
-        roles, rows = survey(source, options, options.min_group_size, probabilities=options.inferred)
+        roles, rows = survey(
+            source,
+            options,
+            options.min_group_size,
+            labelled=options.reads_labels,
+            taken=on_card,
+            probabilities=options.inferred,
+        )
     if reason := unsuitable(rows, roles.plan, options):
         raise refusal(options, reason)
 

@@ -51,6 +51,9 @@ def without_strata(fitted: Fitted, plan: GroupPlan, source: Source) -> Fitted:
         rule=msgspec.structs.replace(fitted.rule, groups=groups),
         groups=_summed_fits(fitted.groups, index, len(groups)),
         bin_rows=tuple(_as_tuples(sum_by_index(index, rows, len(groups)), _RATE_DIGITS) for rows in by_strata),
+        unbinned=tuple(
+            _as_tuples(sum_by_index(index, np.array(rows), len(groups)), _RATE_DIGITS) for rows in fitted.unbinned
+        ),
         knocked_out=tuple(np.bincount(index, fitted.knocked_out).tolist()) if fitted.knocked_out else (),
         estimates=estimates,
         notes=(*fitted.notes, *(estimated_note(strata.attribute.name) for strata in plan.strata)),

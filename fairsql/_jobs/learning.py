@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from fairsql._counting.rows import Rows
 from fairsql._cutoffs import single
 from fairsql._cutoffs.constraints import CONSTRAINTS
@@ -12,6 +14,7 @@ from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, left_out_notes, with_poor_ratio
 from fairsql._features.binned import BinnedRows
 from fairsql._jobs.methods import METHODS, FitOptions, Method
+from fairsql._jobs.scorecards import require_right_way, settle_points
 from fairsql._model.arrays import labelled
 from fairsql._model.bins import Bins
 from fairsql._model.columns import Column
@@ -21,8 +24,8 @@ from fairsql._model.options import Options
 from fairsql._model.rule import Card, Cut, Rule
 from fairsql._roles.groups import GroupPlan
 from fairsql._roles.survey import Roles
-from fairsql._scorecards import balanced, blind, monotone
-from fairsql._scorecards.scorecard import Scorecard, shared_scorecard
+from fairsql._scorecards import balanced, monotone
+from fairsql._scorecards.scorecard import Scorecard
 from fairsql._scores.distribution import Scores
 from fairsql._scores.points import PointScores
 from fairsql._tables.source import Source
@@ -72,22 +75,11 @@ class LearnedRule:
 def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
     """Fit the method's points and set its cutoffs. The caller has checked that it is not `unsuitable`."""
     method = METHODS[options.method]
-    constraint = CONSTRAINTS[options.constraint]
     rows = binned.rows
     if rows.fold:
         roles = replace(roles, plan=roles.plan.for_fold(rows.totals, rows.unit))
     goal = options.goal(rows.all_totals, roles.tie_break if options.tie_break else None)
-    if method.fit_blind_points and constraint.ignores_groups:
-        scorecard = shared_scorecard(binned, method.fit_blind_points, options)
-    elif method.fit_blind_points and options.blind:
-        # Among many groups the search passes over one that lacks the labels it needs. Of two, it needs both.
-        may_lack_labels = () if rows.groups == 2 else range(rows.groups)
-        constraint.require_rows(rows.totals, roles.groups, may_lack_labels)
-        scorecard = blind.fit_blind(binned, roles, method.fit_blind_points, options, goal)
-    else:
-        pooled = roles.plan.pooled
-        constraint.require_rows(rows.totals, roles.groups, pooled)
-        scorecard = method.fit_points(binned, pooled, options)
+    binned, scorecard, goal = settle_points(binned, roles, options, goal)
     directions = monotone.directions(binned, options.monotone)
     flattened = monotone.flattened_feature_warnings(binned, directions, scorecard, roles.groups)
     scorecard = replace(scorecard, notes=(*flattened, *scorecard.notes))
@@ -96,7 +88,10 @@ def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
     )
     with explaining_knockouts(rows, roles.plan, goal):
         result = set_cutoffs(problem, method, options)
-    return LearnedRule.of(problem, result, binned.features)
+    learned = LearnedRule.of(problem, result, binned.features)
+    if options.scorecard is not None and not options.blind:  # checked only now, when it takes no further pass
+        require_right_way(learned.points.histograms_around(learned.cutoffs), roles, rows.unit)
+    return replace(learned, rule=structs.replace(learned.rule, own_unit=binned.own_unit(scorecard.cards[0])))
 
 
 def set_cutoffs(problem: CutoffProblem, method: Method, options: GoalOptions) -> CutoffResult:

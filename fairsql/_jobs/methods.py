@@ -6,7 +6,7 @@ from typing import Any
 
 from fairsql._cutoffs import quantile
 from fairsql._cutoffs.constraints import CONSTRAINTS
-from fairsql._cutoffs.options import GoalOptions
+from fairsql._cutoffs.options import GoalOptions, is_named
 from fairsql._cutoffs.priors import prior_cutoffs
 from fairsql._cutoffs.problem import CutoffProblem, CutoffResult
 from fairsql._cutoffs.two_groups import Cv2nbOptions, RocOptions, cv2nb_cutoffs, roc_cutoffs
@@ -16,7 +16,9 @@ from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.fitted import Settings
 from fairsql._roles.probabilities import InferredArgument, inferred_option
 from fairsql._scorecards import logistic, naive_bayes
+from fairsql._scorecards.scaled import Scale, check_scale
 from fairsql._scorecards.scorecard import FitPoints, ScorecardOptions
+from fairsql._tables.card_table import read_card
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Method:
     searches: bool = False  # fitting its points takes many passes
 
 
-_GOAL = (*GoalOptions.declared(), "tie_break", "blind")
+_GOAL = (*GoalOptions.declared(), "tie_break", "blind", "scale", "scorecard")
 
 METHODS = {
     "affnb": Method(naive_bayes.per_group, quantile.quantile_cutoffs, _GOAL, fit_blind_points=naive_bayes.shared),
@@ -43,6 +45,8 @@ METHODS = {
         logistic.fit_points, quantile.quantile_cutoffs, _GOAL, fit_blind_points=logistic.fit_points, searches=True
     ),
 }
+GIVEN = "given"  # in place of a method, for a model whose points were given
+_ONLY_FOR_LEARNING = ("method", "smoothing", "features", "exclude", "min_bin_share", "scale")
 PAPER_METHODS = ("affnb", "cv2nb", "hffnb", "roc", "nb", "nbns")
 
 
@@ -61,13 +65,25 @@ class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, Featur
         "adjusted to meet the constraint."
     )
     inferred: InferredArgument | None = inferred_option()
+    scale: Scale | None = declare.option(
+        None,
+        "SCORE,ODDS,POINTS",
+        "Give each bin whole points on a scale: scale=(600, 50, 20) is a total of 600 at odds of 50 to 1, and 20 more "
+        "for each doubling of the odds. It is for a model with one scorecard.",
+        check_scale,
+        form="pairs",
+    )
 
     def __post_init__(self) -> None:
         declare.require_choice("method", self.method, list(METHODS))
+        if self.scorecard is not None:
+            self._take_scorecard()
         for option in self.given:
             if self.method not in (users := methods_using(option)):
                 raise FairSQLError(f"method={self.method!r} does not use {option}=. Drop it, or use {listing(users)}.")
         super().__post_init__()
+        if self.scale is not None:
+            self._require_one_card("scale")
         if self.inferred:
             self._require_suited_to_inferred()
 
@@ -85,6 +101,25 @@ class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, Featur
         if self.privileged is not None:
             raise FairSQLError("privileged= is one of two recorded groups, so it does not go with inferred=.")
 
+    def _take_scorecard(self) -> None:
+        """Refuse the options for learning points, and read the card once for all folds and candidates."""
+        for option in (*_ONLY_FOR_LEARNING, *(() if self.blind else ("monotone",))):
+            if option in self.given:
+                raise FairSQLError(f"scorecard= gives the bins and their points, so it does not go with {option}=.")
+        if not (is_named(self.constraint) or self.blind):
+            object.__setattr__(self, "constraint", "none")
+        object.__setattr__(self, "scorecard", read_card(self.scorecard))
+
+    @property
+    def method_name(self) -> str:
+        """What a model calls its method."""
+        return self.method if self.scorecard is None else GIVEN
+
+    @property
+    def reads_labels(self) -> bool:
+        """Whether the fit needs a target. A given card reads one only if it is named, or if another option needs it."""
+        return self.scorecard is None or self.needs_labels or self.target is not None or self.favorable is not None
+
     @property
     def searches(self) -> bool:
         """Whether fitting the points takes many passes, which are cheaper once the rows are binned."""
@@ -98,6 +133,6 @@ def methods_using(option: str) -> list[str]:
 
 def require_known(settings: Settings) -> None:
     """Refuse a model whose method or constraint is unknown here. The file format allows any, so that they can grow."""
-    for name, known in ((settings.method, [*METHODS, "calibrate"]), (settings.constraint, [*CONSTRAINTS])):
+    for name, known in ((settings.method, [*METHODS, "calibrate", GIVEN]), (settings.constraint, [*CONSTRAINTS])):
         if name not in known:
             raise FairSQLError(f"The model is damaged or too new: {name!r} is not one of {listing(known)}.")

@@ -98,9 +98,9 @@ def create_view(source: Source, name: str, fitted: Fitted, options: ViewOptions)
 
 def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOptions) -> WrittenBatch:
     """Score the rows into a staging table, count them there, and publish them only if they pass the gates."""
-    kept = options.carried(source)
+    kept = options.carried(fitted, source)
     sensitive = sensitive_in(source, fitted)
-    written_columns = [*kept, *(options.prefix + added for added in options.added)]
+    written_columns = [*kept, *(options.prefix + added for added in options.added(fitted))]
     replace_by = replace_by_columns(options, written_columns, "It must be in the table, and in keep= if that is given.")
     model_column = f"{options.prefix}model" if options.model_id else None
     into = Destination(name, options.if_exists, fitted.rule.id, fitted.settings.method, replace_by, model_column)

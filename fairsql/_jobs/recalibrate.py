@@ -9,7 +9,7 @@ from fairsql._counting.rows import Rows
 from fairsql._cutoffs import quantile, single
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.knockouts import knockout_notes
-from fairsql._cutoffs.options import GoalOptions
+from fairsql._cutoffs.options import GoalOptions, score_cutoff, stored_cutoff
 from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, left_out_notes, with_poor_ratio
 from fairsql._jobs.inferred import with_rates_on
 from fairsql._jobs.methods import METHODS
@@ -19,6 +19,7 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, warning
 from fairsql._model.options import require_number
 from fairsql._model.roles import Groups
+from fairsql._model.rule import Rule
 from fairsql._roles.groups import GroupPlan, unknown_groups
 from fairsql._roles.knockouts import require_rows_left, require_yes_or_no
 from fairsql._scorecards.balanced import current_rates
@@ -34,7 +35,9 @@ _ALLOWED_EXTRA_GAP = 0.02  # how far a blind model's gap may exceed its toleranc
 _STALE_NOTES = ("cutoffs", "unlabelled", "recalibration")  # the kinds that describe the old cutoffs
 
 
-def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int | None) -> Fitted:
+def recalibrate(
+    source: Source, fitted: Fitted, rate: float | None, places: int | None, cutoff: float | None = None
+) -> Fitted:
     """The model with the same points, and cutoffs that select the given share of these rows, by default the old one."""
     settings = fitted.settings
     rule = fitted.rule
@@ -44,7 +47,9 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     scores = scores_of_rule(rule, rows)
     if not (scores.totals - rows.knocked_out).any():
         raise FairSQLError(f"No row of {source.name!r} can be scored: the score is missing in all of them.")
-    if rate is None and places is None:
+    if cutoff is not None:
+        goal = _goal_at_cutoff(fitted.rule, GoalOptions(rate=rate, places=places, cutoff=cutoff, constraint="none"))
+    elif rate is None and places is None:
         goal = Goal(fitted.rate, tie_break=rule.tie_break)
     else:
         goal = GoalOptions(rate=rate, places=places).goal(scores.totals, rule.tie_break)
@@ -91,7 +96,13 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     recalibrated = replace(
         fitted,
         rule=replace(new_rule, score_aliases=aliases),
-        settings=replace(settings, rate=new_rate.as_integer_ratio(), recalibrated=True, places=goal.places),
+        settings=replace(
+            settings,
+            rate=new_rate.as_integer_ratio(),
+            recalibrated=True,
+            places=goal.places,
+            cutoff=None if cutoff is None else float(cutoff),
+        ),
         groups=group_fits(tally, rows.unit, with_labels=False) if tally else (),
         trained_groups=fitted.trained_groups if settings.recalibrated else fitted.groups,
         source=source.name,
@@ -102,7 +113,7 @@ def recalibrate(source: Source, fitted: Fitted, rate: float | None, places: int 
     )
     recalibrated = with_rates_on(source, recalibrated)
     if rule.blind and aims_at_parity and not CONSTRAINTS[settings.constraint].ignores_groups:
-        notes += _lost_balance_notes(fitted, recalibrated, goal)
+        notes += _lost_balance_notes(fitted, recalibrated)
     lasting = [note for note in fitted.notes if note.kind not in _STALE_NOTES]
     return replace(
         recalibrated,
@@ -123,6 +134,15 @@ def _require_recalibratable(fitted: Fitted, rate: float | None, places: int | No
     require_number("rate", rate, "between 0 and 1", lambda x: 0 < x < 1)
     if places is not None and settings.weight:
         raise FairSQLError("places= counts rows, so it does not go with a model that has a weight. Pass rate=.")
+
+
+def _goal_at_cutoff(rule: Rule, options: GoalOptions) -> Goal:
+    assert options.cutoff is not None
+    if not rule.blind:
+        raise FairSQLError("cutoff= is for a model with one cutoff, and this one has one for each group. Pass rate=.")
+    if rule.score:
+        return Goal(None, cutoff=score_cutoff(options.cutoff, rule.lower_is_better))
+    return Goal(None, cutoff=stored_cutoff(options.cutoff, own_unit=rule.own_unit is not None))
 
 
 def _pooled_groups(fitted: Fitted, scores: Scores) -> list[int]:
@@ -182,14 +202,14 @@ def _blind_tally(source: Source, fitted: Fitted, result: CutoffResult) -> Tally 
     return scores_of_rule(fitted.rule, rows).tally(result.cutoffs * len(groups), fitted.rule.tie_break)
 
 
-def _lost_balance_notes(old: Fitted, new: Fitted, goal: Goal) -> list[Note]:
+def _lost_balance_notes(old: Fitted, new: Fitted) -> list[Note]:
     """Warn where a blind model may no longer meet its goal. Moving its one cutoff cannot close a gap."""
     settings = new.settings
     notes = []
-    if abs((goal.rate or 0) - old.rate) > WARNING_GAP:
+    if abs(new.rate - old.rate) > WARNING_GAP:
         text = (
             f"This blind model was built to close the gap at a rate of {float(old.rate):.3f}, and may not at "
-            f"{float(goal.rate or 0):.3f}. Measure it with Model.audit, or fit again with that rate=."
+            f"{float(new.rate):.3f}. Measure it with Model.audit, or fit again with that rate=."
         )
         notes.append(warning("recalibration", text))
     unmeasured = [name for estimate in new.estimates if not estimate.groups for name in estimate.attribute.names]

@@ -18,7 +18,7 @@ from fairsql._jobs.methods import METHODS, FitOptions
 from fairsql._jobs.refit_options import with_options
 from fairsql._model.arrays import GROUP_AXIS, LABEL_AXIS, UNKNOWN, YES, Floats, labelled
 from fairsql._model.errors import listing
-from fairsql._model.fitted import Baseline, Fitted, GroupFit, Settings
+from fairsql._model.fitted import Baseline, Fitted, GroupFit, Odds, Settings
 from fairsql._model.notes import Note, warning
 from fairsql._model.rule import Cut
 from fairsql._roles.groups import listed_unknown
@@ -37,17 +37,25 @@ def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: 
     """Return a learned scorecard as a model, with its training counts and what they lack evidence for."""
     binned = features.whole
     rows = binned.rows
-    fitted = record(learned, roles, rows, options, options.method, options.smoothing)
+    fitted = record(learned, roles, rows, options, options.method_name, options.smoothing)
     directions = monotone.directions(binned, options.monotone)
     by_name = tuple((binned.features[i].column.name, direction) for i, direction in directions.items())
-    odds = odds_by_card(learned.rule, learned.points.labelled_in_bands(learned.cutoffs), rows.unit)
     bin_counts = [feature.binned.counts for feature in features.summaries]
+    unbinned = np.array([feature.on_card.unbinned for feature in features.summaries if feature.on_card]) / rows.unit
+    odds: tuple[Odds, ...] = ()
+    bin_labels = ()
+    if roles.target:
+        odds = odds_by_card(learned.rule, learned.points.labelled_in_bands(learned.cutoffs), rows.unit)
+        bin_labels = tuple(_as_tuples(labelled(counts).sum(axis=GROUP_AXIS) / rows.unit) for counts in bin_counts)
+    scale = None if options.scale is None else tuple(map(float, options.scale))
     fitted = replace(
         fitted,
         rule=features.with_empty_ranges(fitted.rule),
-        settings=replace(fitted.settings, monotone=by_name),
+        settings=replace(fitted.settings, monotone=by_name, scale=scale),
         bin_rows=tuple(_as_tuples(counts.sum(axis=LABEL_AXIS).T / rows.unit) for counts in bin_counts),
-        bin_labels=tuple(_as_tuples(labelled(counts).sum(axis=GROUP_AXIS) / rows.unit) for counts in bin_counts),
+        bin_labels=bin_labels,
+        bin_reasons=features.bin_reasons,
+        unbinned=tuple(map(_as_tuples, unbinned)) if unbinned.any() else (),
         spans=features.spans,
         no_evidence=features.no_evidence,
         odds=odds,
@@ -71,6 +79,7 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
         min_group_size=_optional_float(options.min_group_size),
         min_impact_ratio=_optional_float(options.min_impact_ratio),
         cost_ratio=_optional_float(options.cost_ratio),
+        cutoff=_optional_float(options.cutoff) if result.rate is None else None,
         places=options.places and int(options.places),
         weight=roles.weight.name if roles.weight else None,
         unknown=_storable_values(listed_unknown(options.unknown if isinstance(options, SurveyOptions) else None)),
@@ -136,7 +145,7 @@ def unlabelled_notes(rows: Rows, roles: Roles, options: GoalOptions, *, takes_ra
     constraint = CONSTRAINTS[options.constraint]
     notes = []
     start = f"{share:.0%} of the rows have no label."
-    if share > _MANY_UNLABELLED and options.rate in (None, "best") and not options.places:
+    if share > _MANY_UNLABELLED and options.rate in (None, "best") and not options.places and options.cutoff is None:
         base_rate = by_label[YES] / labelled(by_label).sum()
         origin = "the most accurate on" if options.rate else f"{base_rate:.3f}, the favorable share of"
         if takes_rate:

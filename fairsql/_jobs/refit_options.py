@@ -21,7 +21,11 @@ def with_options(fitted: Fitted, options: Options) -> Fitted:
     roles = _roles(fitted)
     given = {role: roles[role] for role in fitted.inferred if role in roles} | options.given
     if isinstance(options, FitOptions):
-        given = {"method": options.method} | given
+        if options.scorecard is None:
+            given = {"method": options.method} | given
+        else:
+            # Beside a card the default constraint is another, so it is always named.
+            given |= {"scorecard": options.scorecard.to_arrow(), "constraint": options.constraint}
     return _storing(fitted, given)
 
 

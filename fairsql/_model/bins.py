@@ -1,5 +1,7 @@
 """How a column's values map to numbered bins."""
 
+import math
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from itertools import pairwise
@@ -51,6 +53,12 @@ class Categories(Record, frozen=True, tag="categories"):
             return []
         return [self.values.index(value) for value in (0, 1) if value in self.values]
 
+    def value_finder(self) -> Callable[[Value], int | None]:
+        """Return a function that gives a value's bin, or None for a value that is in no bin."""
+        bin_by_key = {key_of(value): index for value, index in self.bin_by_value.items()} | {None: self.missing_bin}
+        other_bin = self.size - 1 if self.other else None
+        return lambda value: bin_by_key.get(key_of(value), other_bin)
+
     def labels(self) -> list[str]:
         """Return the name of each bin, as a scorecard shows it."""
         names_by_bin: dict[int, list[str]] = {}
@@ -70,6 +78,7 @@ class Ranges(Record, frozen=True, tag="ranges"):
     special: tuple[float, ...] = ()  # codes that have a bin each
     cuts_start_bins: bool = False  # true of the user's own cuts: a number on a cut is in the bin above it
     aliases: Aliases = ()  # of special codes, and of learned cuts
+    names: tuple[str, ...] = ()  # a given scorecard's own words for the ranges
 
     @property
     def size(self) -> int:
@@ -101,6 +110,12 @@ class Ranges(Record, frozen=True, tag="ranges"):
         raised = {number: alias for alias, number in self.aliases if alias > number and number not in self.special}
         return tuple(raised.get(cut, cut) for cut in self.cuts)
 
+    @property
+    def edges(self) -> tuple[float, ...]:
+        """The lowest number in each range, and then infinity."""
+        starts = self.limits if self.cuts_start_bins else map(_next_number, self.limits)
+        return (-math.inf, *starts, math.inf)
+
     def number_finder(self) -> Callable[[float], int]:
         """Return a function that gives the bin of a number that is not missing."""
         codes = self.bin_by_code
@@ -120,6 +135,8 @@ class Ranges(Record, frozen=True, tag="ranges"):
         return [*self._range_labels(), *codes, *(["missing"] if self.missing else [])]
 
     def _range_labels(self) -> list[str]:
+        if self.names:
+            return list(self.names)
         cuts = [self.column.show(cut) for cut in self.cuts]
         if cuts and self.cuts_start_bins:
             return band_names(cuts)
@@ -129,6 +146,14 @@ class Ranges(Record, frozen=True, tag="ranges"):
         if not cuts:
             return ["any"]
         return [f"<= {cuts[0]}", *(f"({low}, {high}]" for low, high in pairwise(cuts)), f"> {cuts[-1]}"]
+
+
+def _next_number(number: float) -> float:
+    """Return the next higher number, passing over the subnormal ones around 0, which not every engine reads."""
+    following = math.nextafter(number, math.inf)
+    if abs(following) < sys.float_info.min:
+        return 0.0 if number < 0 else sys.float_info.min
+    return following
 
 
 Bins = Categories | Ranges

@@ -59,6 +59,8 @@ class Settings(Record, frozen=True):
     places: int | None = None
     monotone: tuple[tuple[str, str], ...] = ()  # feature, and "up" or "down"
     unknown: tuple[str | float, ...] | None = None  # the sensitive values that, like NULL, are compared with no others
+    cutoff: float | None = None  # as the caller gave it, if the model has that very cutoff
+    scale: tuple[float, float, float] | None = None  # a score, the odds at that score, and the points that double them
 
 
 class Span(Record, frozen=True):
@@ -141,7 +143,27 @@ class Fitted(Record, frozen=True):
     no_evidence: tuple[NoEvidence, ...] = ()  # only for the columns that have such values
     options: StoredOptions | None = None  # of the call that first made the model
     estimates: tuple[InferredFit, ...] = ()  # one for each attribute of `inferred=`
+    # The training rows in no bin of a given card, by feature and group: those with no value, and the others.
+    unbinned: tuple[tuple[tuple[float, float], ...], ...] = ()
+    bin_reasons: tuple[tuple[str | None, ...], ...] = ()  # a given card's words by feature and bin, if it has any
 
     @property
     def rate(self) -> Fraction:
         return Fraction(*self.settings.rate)
+
+    def rows_in_no_bin(self, feature: int) -> tuple[tuple[float, float], ...]:
+        """Return a feature's entry of `unbinned`, which is empty where every training row is in a bin."""
+        return self.unbinned[feature] if self.unbinned else ((0.0, 0.0),) * len(self.rule.groups)
+
+    @property
+    def training_rows(self) -> list[float]:
+        """Each group's weighted rows at the fit, without those that were knocked out. The model must have features."""
+        by_group = zip(self.bin_rows[0], self.rows_in_no_bin(0), strict=True)
+        return [sum(by_bin) + sum(in_no_bin) for by_bin, in_no_bin in by_group]
+
+    @property
+    def has_one_card(self) -> bool:
+        """Whether the scorecard is listed once, for everybody."""
+        # Released programs expect rows by group for nbns, and for a version 1 file, which has no spans.
+        is_blind = self.rule.blind and self.settings.method != "nbns" and self.spans is not None
+        return is_blind or self.rule.own_unit is not None

@@ -9,6 +9,9 @@ from fairsql._model.floats import Aliases
 from fairsql._model.roles import Groups
 
 POINTS_PER_NAT = 1000  # points are log-odds in thousandths
+# A given or scaled card is stored in thousandths of its own points. So a margin is a total over 1000 on any card.
+STEPS_PER_POINT = POINTS_PER_NAT
+MOST_POINTS = 2**31 - 1  # engines add stored points as 32-bit integers
 TIE_HASH_DIGITS = 13  # hexadecimal digits of MD5: 52 bits, which a DOUBLE holds exactly
 # Replacing each pattern in turn respells an integer key, as from 000012 or +12.0 to 12. Of zero, nothing is left.
 INTEGER_SPELLING = (("[.]0*$", ""), ("^[+0]+", ""), ("^-0+", "-"))
@@ -32,6 +35,19 @@ class Card(Record, frozen=True):
     pooled: bool = False  # whether the group was too small for a cutoff of its own
 
 
+class OwnUnit(Record, frozen=True):
+    """What a given or scaled card has besides its bins' points. On such a card 0 is no neutral value."""
+
+    base: int  # a constant that is part of every total
+    unseen: tuple[int, ...]  # by feature, the points of a value that is in no bin
+
+    def centred(self, card: Points) -> tuple[Points, int]:
+        """Return a card on which a value in no bin counts 0, and the constant that gives it the same totals."""
+        by_feature = zip(card, self.unseen, strict=True)
+        centred = tuple(tuple(points - unseen for points in by_bin) for by_bin, unseen in by_feature)
+        return centred, self.base + sum(self.unseen)
+
+
 class Rule(Record, frozen=True):
     """All that is needed to decide on a row."""
 
@@ -44,6 +60,27 @@ class Rule(Record, frozen=True):
     lower_is_better: bool = False  # the score is negated when it is read, and the cutoffs are of that negative
     score_aliases: Aliases = ()  # of the cutoffs on `score`
     knockouts: tuple[Column, ...] = ()  # yes/no columns; a yes in any of them refuses the row
+    own_unit: OwnUnit | None = None  # if the points are given or scaled; all cards then have the same points
+
+    def in_points(self, stored: float) -> float:
+        """Return stored points, or a total or cutoff of them, in the unit that people see."""
+        return stored / STEPS_PER_POINT if self.own_unit else stored
+
+    @property
+    def has_whole_points(self) -> bool:
+        """Whether every bin shows a whole number of points."""
+        return not (
+            self.own_unit and any(points % STEPS_PER_POINT for by_bin in self.cards[0].points for points in by_bin)
+        )
+
+    @property
+    def base_points(self) -> int:
+        return self.own_unit.base if self.own_unit else 0
+
+    @property
+    def unseen_points(self) -> tuple[int, ...]:
+        """Each feature's points for a value that is in no bin."""
+        return self.own_unit.unseen if self.own_unit else (0,) * len(self.features)
 
     def card_of(self, group: int) -> Card:
         return self.cards[0 if self.blind else group]
@@ -79,6 +116,9 @@ class Rule(Record, frozen=True):
             canonical.append(["score_aliases", sorted(self.score_aliases)])
         if self.knockouts:
             canonical.append(["knockouts", sorted(column.name for column in self.knockouts)])
+        if self.own_unit:
+            names = [bins.column.name for bins in self.features]
+            canonical.append(["own_unit", self.base_points, sorted(zip(names, self.unseen_points, strict=True))])
         return hashlib.sha256(json.dumps(canonical).encode()).hexdigest()[:16]
 
 

@@ -88,7 +88,7 @@ class GroupPlan:
     @staticmethod
     def for_model(fitted: Fitted) -> "GroupPlan":
         """The plan that a model with features was fitted by, rebuilt from its training counts."""
-        rows = np.sum(fitted.bin_rows[0], axis=1) + np.array(fitted.knocked_out or 0)
+        rows = np.array(fitted.training_rows) + np.array(fitted.knocked_out or 0)
         groups = fitted.rule.groups
         return GroupPlan(groups, rows, Scope.of(groups, fitted.settings.unknown, fitted.settings.min_group_size))
 

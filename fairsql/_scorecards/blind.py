@@ -8,9 +8,9 @@ from fractions import Fraction
 import numpy as np
 
 from fairsql._features.binned import BinnedRows
-from fairsql._model.arrays import Floats, labelled
+from fairsql._model.arrays import Floats, labelled, row_totals
 from fairsql._model.notes import Note
-from fairsql._model.rule import POINTS_PER_NAT, Points
+from fairsql._model.rule import POINTS_PER_NAT, STEPS_PER_POINT, Points
 from fairsql._roles.survey import Roles
 from fairsql._scorecards import blind_changes, logistic, monotone
 from fairsql._scorecards.balanced import BalancedColumn, balance_notes, columns_to_balance
@@ -24,6 +24,7 @@ from fairsql._scores.goal import WARNING_GAP, Goal
 from fairsql._scores.histogram import Histogram
 
 _ACCURACY_SHARE = 0.6  # following accuracy alone would fit the noise in the rows near the cutoff
+_FEWEST_ROWS = 1e-3  # what an empty bin counts as, so that moving it is not free
 _FLATTEST = 0.01  # the least slope of the log-odds in a card's own nats
 # A card that keeps the order only at this much accuracy has flattened its real features and leans on the rest.
 _RUINOUS_COST = 0.05
@@ -40,6 +41,19 @@ def fit_blind(
     balanced = _balance(binned, columns, goal, objective, list(monotone.ordered_pairs(binned, directions)))
     start_warnings = [note for note in start.notes if note.warning]
     return replace(balanced, notes=(*balanced.notes, *balance_notes(roles.plan), *start_warnings))
+
+
+def repair(binned: BinnedRows, roles: Roles, options: ScorecardOptions, goal: Goal) -> Scorecard:
+    """Meet the goal with the least squared change to the given points, weighted by rows. Whole points stay whole."""
+    assert binned.given
+    start = binned.given.points
+    rows_by_bin = np.concatenate([*map(row_totals, binned.counts), [binned.rows.totals.sum()]]) / binned.rows.unit
+    is_whole = not any(points % STEPS_PER_POINT for by_bin in start for points in by_bin)
+    curvature = np.maximum(rows_by_bin, _FEWEST_ROWS)
+    objective = Objective(start, curvature, grain=STEPS_PER_POINT if is_whole else 1)
+    pairs = list(monotone.ordered_pairs(binned, monotone.directions(binned, options.monotone)))
+    balanced = _balance(binned, columns_to_balance(roles.plan), goal, objective, pairs, is_given=True)
+    return replace(balanced, notes=(*balanced.notes, *balance_notes(roles.plan)))
 
 
 def _accuracy_objective(binned: BinnedRows, start: Points, goal: Goal, *, is_regression: bool) -> Objective:

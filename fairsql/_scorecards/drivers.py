@@ -49,13 +49,16 @@ def _estimated_drivers(fitted: Fitted, estimate: InferredFit) -> list[Driver]:
     features = [bins.column.name for bins in fitted.rule.features]
     pairs = zip(map(np.array, estimate.bin_rows), fitted.rule.cards[0].points, strict=True)
     mean_points = np.array([bin_rows @ points / bin_rows.sum(axis=1) for bin_rows, points in pairs])
-    return _ranked(estimate.attribute.name, estimate.compared, mean_points, dict.fromkeys(features))
+    return _ranked(
+        estimate.attribute.name, estimate.compared, mean_points * fitted.rule.in_points(1), dict.fromkeys(features)
+    )
 
 
 def _column_drivers(fitted: Fitted, column: BalancedColumn) -> list[Driver]:
     rule = fitted.rule
     cards = [rule.card_of(group) for group in range(len(rule.groups))]
-    group_rows = np.sum(fitted.bin_rows[0], axis=1)
+    # A given card may leave some rows in no bin. They have their feature's mean points.
+    group_rows = np.array(fitted.training_rows)
 
     has_rows = group_rows @ column.membership > 0  # a value has none if all its rows are knocked out
     if has_rows.sum() < 2:
@@ -67,6 +70,7 @@ def _column_drivers(fitted: Fitted, column: BalancedColumn) -> list[Driver]:
     for feature, bins in enumerate(rule.features):
         bin_rows = np.array(fitted.bin_rows[feature])  # by group and bin
         total_points[bins.column.name] = (bin_rows * [card.points[feature] for card in cards]).sum(axis=1)
+        total_points[bins.column.name] += (group_rows - bin_rows.sum(axis=1)) * rule.unseen_points[feature]
         reveals[bins.column.name] = uncertainty_coefficient(bin_rows.T @ column.membership)
     if any(card.offset for card in cards):
         # The group itself earns points, so it is listed like a feature.
@@ -75,7 +79,7 @@ def _column_drivers(fitted: Fitted, column: BalancedColumn) -> list[Driver]:
         reveals[name] = 1.0
 
     mean_points = np.array(list(total_points.values())) @ column.membership / (group_rows @ column.membership)
-    return _ranked(column.column, column.names, mean_points, reveals)
+    return _ranked(column.column, column.names, mean_points * rule.in_points(1), reveals)
 
 
 def _ranked(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,14 +24,15 @@ def odds_by_card(rule: Rule, histograms: Sequence[Histogram], unit: int) -> tupl
     A group with few rows of either label takes the odds of all rows together.
     """
     by_group = [histogram.shifted(rule.card_of(group).offset) for group, histogram in enumerate(histograms)]
-    everyone = _rising_odds(Histogram.merged(by_group), unit)
+    fit_odds = _rising_odds if rule.own_unit is None else _odds_in_any_unit
+    everyone = fit_odds(Histogram.merged(by_group), unit)
     if rule.blind:
         return (everyone,)
 
     def has_enough(histogram: Histogram) -> bool:
         return bool(labelled(histogram.weight_by_label).min() >= _FEWEST_OF_A_LABEL * unit)
 
-    return tuple(_rising_odds(histogram, unit) if has_enough(histogram) else everyone for histogram in by_group)
+    return tuple(fit_odds(histogram, unit) if has_enough(histogram) else everyone for histogram in by_group)
 
 
 def _rising_odds(histogram: Histogram, unit: int) -> Odds:
@@ -40,6 +42,15 @@ def _rising_odds(histogram: Histogram, unit: int) -> Odds:
         return Odds(slope, intercept)
     by_label = histogram.weight_by_label
     return Odds(0.0, round(math.log(by_label[YES] / by_label[NO]), _DECIMALS))
+
+
+def _odds_in_any_unit(histogram: Histogram, unit: int) -> Odds:
+    """Return `_rising_odds` for points that are not log-odds. They first get about that centre and spread."""
+    rows = labelled(histogram.weights).sum(axis=1)
+    centre = round(float(np.average(histogram.scores, weights=rows)))
+    spread = round(math.sqrt(np.average((histogram.scores - centre) ** 2, weights=rows))) or 1
+    odds = _rising_odds(replace(histogram, scores=(histogram.scores - centre) * POINTS_PER_NAT / spread), unit)
+    return Odds(odds.slope * POINTS_PER_NAT / spread, odds.intercept - odds.slope * centre / spread)
 
 
 def flat_odds_notes(rule: Rule, odds: Sequence[Odds]) -> tuple[Note, ...]:

@@ -54,9 +54,9 @@ class BinEncoding:
     is_stored: bool = False  # whether the rows' relation holds the codes, in place of the features
 
     @staticmethod
-    def of(rows: Rows, features: tuple[Bins, ...]) -> "BinEncoding":
-        # Only held-out rows can have a value never seen, which takes one more digit.
-        sizes = [bins.size + (rows.fold is not None) for bins in features]
+    def of(rows: Rows, features: tuple[Bins, ...], *, any_unbinned: bool = False) -> "BinEncoding":
+        # A value in no bin takes one more digit. Unless the bins were given, only held-out rows can have one.
+        sizes = [bins.size + (any_unbinned or rows.fold is not None) for bins in features]
         most_codes = _MOST_PAIRED_CODES
         if not can_pair(features):
             most_codes = max(most_codes, _MOST_ENTRIES // rows.groups)

@@ -24,6 +24,7 @@ class Goal:
     cost: float = 1  # how many times worse it is to select an unfavorable row than to refuse a favorable one
     places: int | None = None  # the number of rows to select; `rate` is then their share
     second_metric: RateMetric | None = None  # a second rate that is to be equal
+    cutoff: float | None = None  # the one cutoff for everybody, as a score is stored, if it is given in place of a rate
 
     @property
     def metrics(self) -> list[RateMetric]:

@@ -11,7 +11,7 @@ from fairsql._counting.rows import LABELS, WEIGHT, Rows, whole_sum
 from fairsql._model.arrays import Floats, Ints
 from fairsql._model.bins import Bins
 from fairsql._model.columns import Column
-from fairsql._model.rule import POINTS_PER_NAT, Cut, Points, Rule
+from fairsql._model.rule import POINTS_PER_NAT, Cut, OwnUnit, Points, Rule
 from fairsql._scores.curves import doubled_target
 from fairsql._scores.distribution import HELD_OUT, TRAINING, Scores, histogram_query, quantile_query
 from fairsql._scores.encoding import SCALED_WEIGHT, BinEncoding
@@ -27,11 +27,22 @@ def scores_of_rule(rule: Rule, rows: Rows) -> Scores:
     if rule.score:
         return OutsideScores(rows, rule.score, rule.lower_is_better)
     cards = [card.points for card in rule.cards]
+    if rule.own_unit:
+        return PointScores.in_own_unit(rows, rule.features, cards[0], rule.own_unit)
     return PointScores(rows, rule.features, cards, offsets=[card.offset for card in rule.cards])
 
 
-def points_of(rows: Rows, features: Sequence[Bins], cards: Sequence[Points], encoding: BinEncoding | None) -> Expr:
+def points_of(
+    rows: Rows,
+    features: Sequence[Bins],
+    cards: Sequence[Points],
+    encoding: BinEncoding | None,
+    own_unit: OwnUnit | None = None,
+) -> Expr:
     """Return the expression for a row's total points, from its stored bin codes if there are any."""
+    if own_unit:
+        centred, constant = own_unit.centred(cards[0])
+        return s.add(points_of(rows, features, [centred], encoding), constant)
     if encoding and encoding.is_stored:
         return encoding.points(rows, features, cards)
     return training_points(rows.values, features, cards)
@@ -68,6 +79,19 @@ class PointScores(Scores):
         self._held_out: list[Histogram] = []
         self._in_bands: dict[tuple[float, ...], list[Histogram]] = {}  # by the cutoffs that the bands start at
 
+    @staticmethod
+    def in_own_unit(
+        rows: Rows,
+        features: Sequence[Bins],
+        card: Points,
+        own_unit: OwnUnit,
+        counts: Sequence[Ints] | None = None,
+        encoding: BinEncoding | None = None,
+    ) -> "PointScores":
+        """Return the totals of a given or scaled card."""
+        centred, constant = own_unit.centred(card)
+        return PointScores(rows, features, [centred], counts, [constant], encoding)
+
     def together(self, scored_as: int | None = None) -> Scores:
         keep_cards = scored_as is None and len(self._cards) > 1
         card = (scored_as or 0) % len(self._cards)
@@ -75,7 +99,7 @@ class PointScores(Scores):
         rows = self.rows.as_one_group(keep_cards=keep_cards)
         cards = self._cards[kept]
         everyone = PointScores(rows, self._features, cards, self._counts, self._offsets[kept], self._encoding)
-        if self._training and cards == self._cards and not any(self._offsets):
+        if self._training and cards == self._cards and len(set(self._offsets)) <= 1:
             # Every row keeps its score, so no pass is needed.
             everyone._training = [Histogram.merged(self._training)]
             everyone._held_out = [Histogram.merged(self._held_out)] if self._held_out else []
@@ -169,7 +193,7 @@ class PointScores(Scores):
         self.rows.require_unchanged(np.array_equal(by_fold[TRAINING], self.rows.totals))
         if self._counts is None:
             return
-        expected = 0
+        expected = sum(self._offsets) * int(self.rows.totals.sum())  # beside counts, an offset is one for all rows
         for feature, counts in enumerate(self._counts):
             weight_by_group_and_bin = counts.sum(axis=-1).T
             expected += int((weight_by_group_and_bin * np.array([card[feature] for card in self._cards])).sum())

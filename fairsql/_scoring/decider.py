@@ -21,9 +21,11 @@ from fairsql._model.fitted import Fitted
 from fairsql._model.knockouts import is_unclear, says_yes
 from fairsql._model.options import names_in
 from fairsql._model.rule import INTEGER_SPELLING, POINTS_PER_NAT, TIE_HASH_DIGITS, Cut
+from fairsql._scorecards.scaled import score_line
 from fairsql._scoring import statuses
-from fairsql._scoring.output import OutputOptions, probability_from_log_odds, score_line, spelled_label
+from fairsql._scoring.output import OutputOptions, probability_from_log_odds, spelled_label
 from fairsql._scoring.reasons import Ranks, bin_ranks
+from fairsql._scoring.wording import Wording
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EXPECTED_TYPES = {"text": "text", "number": "a number", "boolean": "True or False", "time": "a date or a datetime"}
@@ -57,7 +59,7 @@ class Decider:
         output.require_facts(fitted)
         wording = output.wording(fitted)
         kept = [field_name(row, name, "keep=") for name in names_in("keep", output.keep)]
-        output.require_no_clash(kept)
+        output.require_no_clash(fitted, kept)
 
         columns = [rule.score] if rule.score else [bins.column for bins in rule.features]
         values = {column.name: value_of(row, column) for column in (*columns, *rule.knockouts)}
@@ -67,7 +69,7 @@ class Decider:
         score = None if card is None else self._score(card, values, bin_indexes)
         status = self._status(card, score, values, bin_indexes, output)
 
-        added: dict[str, Any] = dict.fromkeys(output.added) | {"status": status}
+        added: dict[str, Any] = dict.fromkeys(output.added(fitted)) | {"status": status}
         reasons = []
         if card is not None and score is not None:
             cut = rule.cards[card].cut
@@ -77,6 +79,10 @@ class Decider:
             if output.reasons:
                 reasons = self._reasons(card, bin_indexes, wording)
             added |= self._probability_and_scaled_score(card, score, output)
+            if output.points:
+                names = [f"points_{bins.column.name}" for bins in rule.features]
+                added["points"] = rule.in_points(int(score))
+                added |= dict(zip(names, map(rule.in_points, self._points(card, bin_indexes)), strict=True))
         knockouts = [text for column, text in output.knockout_wording(fitted).items() if says_yes(values[column.name])]
         if knockouts:
             added["decision"] = False
@@ -104,8 +110,13 @@ class Decider:
             if rule.lower_is_better:
                 score = 0 - score
             return self._score_aliases.get(score, score)
-        by_feature = zip(rule.cards[card].points, bin_indexes, strict=True)
-        return float(rule.cards[card].offset + sum(points[index] for points, index in by_feature if index is not None))
+        return float(rule.cards[card].offset + rule.base_points + sum(self._points(card, bin_indexes)))
+
+    def _points(self, card: int, bin_indexes: list[int | None]) -> list[int]:
+        """Return the row's stored points in each feature."""
+        rule = self._fitted.rule
+        by_feature = zip(rule.cards[card].points, bin_indexes, rule.unseen_points, strict=True)
+        return [unseen if index is None else points[index] for points, index, unseen in by_feature]
 
     def _status(
         self,
@@ -135,11 +146,11 @@ class Decider:
                 return True
         return False
 
-    def _reasons(self, card: int, bin_indexes: list[int | None], wording: list[str]) -> list[str]:
+    def _reasons(self, card: int, bin_indexes: list[int | None], wording: list[Wording]) -> list[str]:
         by_feature = zip(self._ranks_by_card[card], bin_indexes, strict=True)
         ranks = [by_bin[-1 if index is None else index] for by_bin, index in by_feature]
-        reasons = [wording[rank % len(ranks)] for rank in sorted(ranks, reverse=True) if rank]
-        return list(dict.fromkeys(reasons))
+        features = [rank % len(ranks) for rank in sorted(ranks, reverse=True) if rank]
+        return list(dict.fromkeys(wording[feature].of(bin_indexes[feature]) for feature in features))
 
     def _probability_and_scaled_score(self, card: int, score: float, output: OutputOptions) -> dict[str, float]:
         if not output.probability and output.scale is None:
@@ -210,13 +221,11 @@ def key_text(row: Row, column: Column) -> str:
 
 def bin_finder(bins: Bins) -> Callable[[Value], int | None]:
     """Return a function that gives a value's bin, or None for a value that is in no bin."""
+    if not isinstance(bins, Ranges):
+        return bins.value_finder()
     missing_bin = bins.missing_bin
-    if isinstance(bins, Ranges):
-        find_number = bins.number_finder()
-        return lambda value: find_number(value) if isinstance(value, float) else missing_bin
-    bin_by_key = {key_of(value): index for value, index in bins.bin_by_value.items()} | {None: missing_bin}
-    other_bin = bins.size - 1 if bins.other else None
-    return lambda value: bin_by_key.get(key_of(value), other_bin)
+    find_number = bins.number_finder()
+    return lambda value: find_number(value) if isinstance(value, float) else missing_bin
 
 
 def _read(given: Any, family: str) -> Value:

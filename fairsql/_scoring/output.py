@@ -1,28 +1,23 @@
 """The columns that scoring adds, and the options that choose them."""
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from fairsql._model import options as declare
 from fairsql._model.columns import Column
-from fairsql._model.errors import FairSQLError, listing, suggestion
+from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.fitted import Fitted
-from fairsql._model.options import Names, names_in, require_choice, require_number
+from fairsql._model.options import Names, names_in, require_choice
 from fairsql._model.roles import Target
+from fairsql._scorecards.scaled import Scale, check_scale
 from fairsql._scoring.statuses import DOUBTS
+from fairsql._scoring.wording import Labels, Wording, check_labels, wording_by_feature
 from fairsql._sql.syntax import RESERVED_PREFIX
 from fairsql._sql.tables import Table
 
 MAX_REASONS = 10
-_LARGEST_SCALE = 1e9
 # Engines raise an error when exp() overflows, and at this many log-odds a probability is within 1e-15 of 0 or 1.
 MAX_LOG_ODDS = 35
-
-
-Scale = Sequence[float]
-Labels = Mapping[str, str]
 
 
 def _check_prefix(name: str, prefix: object) -> None:
@@ -33,30 +28,6 @@ def _check_prefix(name: str, prefix: object) -> None:
 def _check_undecided(name: str, statuses: Names | None) -> None:
     for status in names_in(name, statuses):
         require_choice(name, status, DOUBTS)
-
-
-def _check_scale(name: str, scale: Any) -> None:
-    if scale is None:
-        return
-    wanted = "a score, the odds at that score and the points for each doubling, as in scale=(600, 50, 20)"
-    if not isinstance(scale, tuple | list) or len(scale) != 3 or None in scale:
-        raise FairSQLError(f"scale= takes {wanted}, not {scale!r}.")
-    score, odds, doubling = scale
-    require_number(name, score, "within a billion of 0 for the score", lambda x: abs(x) <= _LARGEST_SCALE)
-    require_number(name, odds, "above 0 for the odds", lambda x: x > 0)
-    require_number(name, doubling, "above 0, up to a billion, for the doubling", lambda x: 0 < x <= _LARGEST_SCALE)
-
-
-def _check_labels(name: str, labels: object) -> None:
-    if labels is None:
-        return
-    if not isinstance(labels, Mapping) or not all(
-        isinstance(text, str) and text.strip() for pair in labels.items() for text in pair
-    ):
-        raise FairSQLError(
-            f"reason_labels= gives features their wording, as in reason_labels={{'arrears': 'Late payments'}}, "
-            f"not {labels!r:.200}."
-        )
 
 
 @dataclass(frozen=True)
@@ -72,9 +43,10 @@ class OutputOptions(declare.Options):
     )
     reason_labels: Labels | None = declare.option(
         None,
-        "FEATURE=TEXT",
-        "Your own wording for a feature in those columns, as in reason_labels={'arrears': 'Late payments'}.",
-        _check_labels,
+        "FEATURE[:BIN]=TEXT",
+        "Your own wording for a feature in those columns, as in reason_labels={'arrears': 'Late payments'}, or for "
+        "single bins, as in reason_labels={'bureau': {'special -9': 'No credit file'}}.",
+        check_labels,
         form="values",
     )
     probability: bool = declare.switch("Add a column with the probability of the favorable label.")
@@ -83,7 +55,7 @@ class OutputOptions(declare.Options):
         "SCORE,ODDS,POINTS",
         "Add a scaled score: scale=(600, 50, 20) gives 600 at odds of 50 to 1, and 20 more for each doubling of the "
         "odds.",
-        _check_scale,
+        check_scale,
         form="pairs",
     )
     undecided: Names | None = declare.option(
@@ -94,55 +66,57 @@ class OutputOptions(declare.Options):
         form="names",
     )
     model_id: bool = declare.switch("Add a column with the model's id.")
+    points: bool = declare.switch("Add columns with the total points, and with the points of each feature.")
 
     @property
     def withheld(self) -> tuple[str, ...]:
         """The statuses that get no decision."""
         return names_in("undecided", self.undecided)
 
-    @property
-    def added(self) -> list[str]:
+    def added(self, fitted: Fitted) -> list[str]:
         """The names of the added columns, in order and without the prefix."""
         wanted = {"probability": self.probability, "score": self.scale is not None, "model": self.model_id}
         reasons = [f"reason_{n + 1}" for n in range(self.reasons)]
-        return ["margin", "decision", "prediction", "status", *reasons, *(name for name in wanted if wanted[name])]
+        names = ["margin", "decision", "prediction", "status", *reasons, *(name for name in wanted if wanted[name])]
+        if self.points:
+            names += ["points", *(f"points_{bins.column.name}" for bins in fitted.rule.features)]
+        return names
 
     def require_facts(self, fitted: Fitted) -> None:
         """Fail if an option needs something that this model does not record."""
-        for option, wanted in (("probability=True", self.probability), ("scale=", self.scale is not None)):
+        from_odds = {"probability=True": self.probability, "scale=": self.scale is not None}
+        for option, wanted in (from_odds | {"points=True": self.points}).items():
             if wanted and fitted.rule.score:
                 raise FairSQLError(
                     f"{option} is worked out from a scorecard's points, and this model has none: it sets cutoffs on "
                     f"{fitted.rule.score.name!r}. Keep that column instead."
                 )
+        for option, wanted in from_odds.items():
+            if wanted and not fitted.target:
+                raise FairSQLError(f"{option} needs labels, and this card was fitted without. Fit it with target=.")
             if wanted and not fitted.odds:
                 raise _too_old(option, "how its points relate to the label")
+        if self.scale is not None and fitted.settings.scale:
+            raise FairSQLError("This model's points are on a scale already. Drop scale=, and pass points=True.")
         for status in self.withheld:
             if fitted.spans is None and status != "unseen_value":
                 raise _too_old(f"undecided={status!r}", "what its training rows were like")
         if self.reason_labels and not self.reasons:
             raise FairSQLError("reason_labels= words the reason columns, so ask for some, as in reasons=3.")
 
-    def wording(self, fitted: Fitted) -> list[str]:
-        """Return what each feature is called as a reason: its label in `reason_labels`, or else its name."""
-        features = [bins.column.name for bins in fitted.rule.features]
-        known = [*(name for name, _ in fitted.left_out), *features, *(column.name for column in fitted.rule.knockouts)]
-        by_spelling = {name.lower(): name for name in known} | {name: name for name in known}
-        labels = {}
-        for name, label in (self.reason_labels or {}).items():
-            column = by_spelling.get(name) or by_spelling.get(name.lower())
-            if not column:
-                hint = suggestion(name, features) or f" It has {listing(features) or 'none'}."
-                raise FairSQLError(f"reason_labels= names {name!r}, which is not a feature of the model.{hint}")
-            labels[column] = label
-        return [labels.get(name, name) for name in features]
+    def wording(self, fitted: Fitted) -> list[Wording]:
+        """Return what each feature is called as a reason."""
+        return wording_by_feature(fitted, self.reason_labels)
 
     def knockout_wording(self, fitted: Fitted) -> dict[Column, str]:
         """Return what each knock-out is called as a reason: its label in `reason_labels`, or else its name."""
+        if not fitted.rule.knockouts:
+            return {}
         given = self.reason_labels or {}
         labels = {name.lower(): label for name, label in given.items()} | dict(given)
         knockouts = {column.name.lower() for column in fitted.rule.knockouts}
         of_features = [label for name, label in given.items() if name.lower() not in knockouts]
+        of_features += [text for wording in self.wording(fitted) for text in wording.by_bin if text]
         wording = {}
         for column in fitted.rule.knockouts:
             label = labels.get(column.name) or labels.get(column.name.lower()) or column.name
@@ -153,22 +127,22 @@ class OutputOptions(declare.Options):
             wording[column] = label
         return wording
 
-    def require_no_clash(self, carried: list[str]) -> None:
+    def require_no_clash(self, fitted: Fitted, carried: list[str]) -> None:
         """Fail if a column that is carried over has the name of one that scoring adds."""
-        taken = {(self.prefix + name).lower() for name in self.added}
+        taken = {(self.prefix + name).lower() for name in self.added(fitted)}
         if clashes := [name for name in carried if name.lower() in taken]:
             raise FairSQLError(
                 f"The table already has {listing(clashes)}, which scoring would add again. "
                 "Pass another prefix=, or leave it out of keep=."
             )
 
-    def carried(self, source: Table) -> list[str]:
+    def carried(self, fitted: Fitted, source: Table) -> list[str]:
         """Return the names of the source's columns that the scored table keeps."""
         if self.keep is None:
             names = [column.name for column in source.columns]
         else:
             names = list(dict.fromkeys(source.column(name, "keep=").name for name in names_in("keep", self.keep)))
-        self.require_no_clash(names)
+        self.require_no_clash(fitted, names)
         return names
 
 
@@ -183,13 +157,6 @@ def _too_old(option: str, facts: str) -> FairSQLError:
     return FairSQLError(
         f"{option} needs to know {facts}, which a model of format version 1 does not record. Refit the model."
     )
-
-
-def score_line(scale: Sequence[float]) -> tuple[float, float]:
-    """Return the scaled score at even odds, and its rise for each unit of log-odds."""
-    score, odds, doubling = map(float, scale)
-    rise = doubling / math.log(2)
-    return score - rise * math.log(odds), rise
 
 
 def probability_from_log_odds(log_odds: float) -> float:

@@ -13,12 +13,13 @@ from fairsql._model.columns import TIME_KINDS, Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted
 from fairsql._model.options import names_in
-from fairsql._model.rule import POINTS_PER_NAT, Rule
+from fairsql._model.rule import POINTS_PER_NAT, STEPS_PER_POINT, Rule
+from fairsql._scorecards.scaled import score_line
 from fairsql._scores import points_query as p
 from fairsql._scores.points_query import SCORE
 from fairsql._scoring import statuses
 from fairsql._scoring.knockouts import reasons_after_knockouts
-from fairsql._scoring.output import MAX_LOG_ODDS, OutputOptions, score_line, spelled_label
+from fairsql._scoring.output import MAX_LOG_ODDS, OutputOptions, spelled_label
 from fairsql._scoring.reasons import ranked_reasons
 from fairsql._sql import names
 from fairsql._sql import syntax as s
@@ -53,7 +54,7 @@ def sql_text(fitted: Fitted, table: object, options: DialectOptions, output: Out
     dialect = dialect_named(options.dialect)
     source = unopened(table, dialect)
     keep = None if output.keep is None else list(names_in("keep", output.keep))
-    output.require_no_clash(keep or [])
+    output.require_no_clash(fitted, keep or [])
     if reserved := [name for name in keep or [] if name.lower().startswith(RESERVED_PREFIX)]:
         raise FairSQLError(
             f"keep= names {reserved[0]!r}, and {RESERVED_PREFIX!r} starts fairsql's own names. Rename it."
@@ -67,7 +68,7 @@ def sql_text(fitted: Fitted, table: object, options: DialectOptions, output: Out
 
 def query_for(source: Source, fitted: Fitted, output: OutputOptions) -> Select:
     """Return the scoring query for a table that is open."""
-    return scoring_query(source.values, source.relation, fitted, output.carried(source), output)
+    return scoring_query(source.values, source.relation, fitted, output.carried(fitted, source), output)
 
 
 def scoring_query(
@@ -76,7 +77,7 @@ def scoring_query(
     """Select the source's columns in `keep`, or all of them for None, and then the columns that scoring adds."""
     output.require_facts(fitted)
     stages, added = _stages_and_outputs(replace(values, qualifier=qualifier(values.dialect)), fitted, output)
-    outputs = {output.prefix + name: value for name, value in zip(output.added, added, strict=True)}
+    outputs = {output.prefix + name: value for name, value in zip(output.added(fitted), added, strict=True)}
     return staged(values.dialect, source, stages, outputs, keep)
 
 
@@ -138,7 +139,22 @@ def _stages_and_outputs(values: Values, fitted: Fitted, output: OutputOptions) -
         added.append(_line(dialect, *score_line(output.scale), s.column(LOG_ODDS)))
     if output.model_id:
         added.append(s.cast(s.string(rule.id), "TEXT"))
+    if output.points:
+        added += _shown_points(values, rule)
     return stages, added
+
+
+def _shown_points(values: Values, rule: Rule) -> list[Expr]:
+    """The total and each feature's points, in the card's unit. All are NULL for a row that has no card."""
+    stored = [s.column(SCORE)]
+    for feature, bins in enumerate(rule.features):
+        in_a_bin = p.feature_points(values, bins, [card.points[feature] for card in rule.cards])
+        stored.append(s.coalesce(in_a_bin, rule.unseen_points[feature]))
+    if not rule.blind:
+        stored = [s.case([(s.negate(s.is_null(s.column(CUTOFF))), points)]) for points in stored]
+    if rule.own_unit:
+        return [s.div(values.dialect.as_double(points), STEPS_PER_POINT) for points in stored]
+    return [s.cast(points, "BIGINT") for points in stored]
 
 
 def _stages_to_the_decision(values: Values, fitted: Fitted, withheld: Sequence[str]) -> tuple[Stages, Values]:
@@ -159,6 +175,8 @@ def _stages_to_the_decision(values: Values, fitted: Fitted, withheld: Sequence[s
         stages["_fs_pointed"], points, in_no_bin = _points(values, rule)
         if any(card.offset for card in rule.cards):
             points = s.add(points, p.per_group([card.offset for card in rule.cards]))
+        if rule.base_points:
+            points = s.add(points, rule.base_points)
         summed[IN_NO_BIN] = in_no_bin
         summed[SCORE] = points
     if rule.knockouts:
@@ -218,14 +236,19 @@ def _read_once(values: Values, rule: Rule) -> tuple[Stage, Values]:
 
 def _points(values: Values, rule: Rule) -> tuple[Stage, Expr, Expr]:
     """Return a stage of helper columns, the sum of points built on it, and whether any value is in no bin."""
-    cards = [card.points for card in rule.cards]
+    cards = [card.points for card in rule.cards[: 1 if rule.own_unit else None]]
     quick = p.quick_points(values, rule.features, cards) if values.dictionary_coded else None
     if quick is not None:
         # The quick sum is NULL for a row with an unusual value, and only such a row takes the slow one.
         quick_sum = s.column("_fs_usual")
         plain = values.without_dictionary()
         in_no_bin = s.any_of(*(s.is_null(plain.lookup(bins)) for bins in rule.features))
-        total = s.coalesce(quick_sum, p.total_points(plain, rule.features, cards))
+        if rule.own_unit:
+            by_feature = zip(map(plain.lookup, rule.features, cards[0]), rule.unseen_points, strict=True)
+            slow_sum = s.add(*(s.coalesce(points, unseen) for points, unseen in by_feature))
+        else:
+            slow_sum = p.total_points(plain, rule.features, cards)
+        total = s.coalesce(quick_sum, slow_sum)
         return {quick_sum.name: quick}, total, s.case([(s.is_null(quick_sum), in_no_bin)])
     helpers = [s.column(f"_fs_points_{i + 1}") for i in range(len(rule.features))]
     # Text that is written without a connection is for people to read, so it spells each group's points out.
@@ -234,7 +257,7 @@ def _points(values: Values, rule: Rule) -> tuple[Stage, Expr, Expr]:
         total = packed.total_with_unseen(helpers)
     else:
         terms = [p.feature_points(values, bins, [card[i] for card in cards]) for i, bins in enumerate(rule.features)]
-        total = s.add(*(s.coalesce(helper, 0) for helper in helpers))
+        total = s.add(*map(s.coalesce, helpers, rule.unseen_points))
     stage = {helper.name: term for helper, term in zip(helpers, terms, strict=True)}
     return stage, total, s.any_of(*map(s.is_null, helpers))
 

@@ -78,7 +78,8 @@ def _comparison(test: SelfTest, dialect: Dialect) -> str:
     options = DialectOptions(dialect=dialect.name, fold_names=True)
     scoring = sql_text(test.fitted, Query(inline_rows(dialect, rows)), options, test.output)
     branches = "".join(
-        f"\n  WHEN {_is_right(output, types[f'right_{output}'])} = 0 THEN '{output}'" for output in test.output.added
+        f"\n  WHEN {_is_right(output, types[f'right_{output}'])} = 0 THEN '{output}'"
+        for output in test.output.added(test.fitted)
     )
     # The limit keeps an engine from copying the scoring into each comparison.
     return (

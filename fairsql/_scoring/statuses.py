@@ -100,10 +100,13 @@ def unseen_bins(fitted: Fitted, feature: int) -> list[int]:
 def missing_share(fitted: Fitted, feature: int) -> float:
     """Return the share of the training rows in which a feature was missing."""
     missing_bin = fitted.rule.features[feature].missing_bin
-    if missing_bin is None:
-        return 0.0
     by_group = fitted.bin_rows[feature]
-    return sum(by_bin[missing_bin] for by_bin in by_group) / sum(map(sum, by_group))
+    in_no_bin = fitted.rows_in_no_bin(feature)
+    if missing_bin is None:
+        missing = sum(without_value for without_value, _ in in_no_bin)
+    else:
+        missing = sum(by_bin[missing_bin] for by_bin in by_group)
+    return missing / (sum(map(sum, by_group)) + sum(map(sum, in_no_bin)))
 
 
 def usual_features(fitted: Fitted) -> list[Bins]:

@@ -42,7 +42,7 @@ def decide(model: ModelName, db: Db = None, **options: Any) -> None:
     output.require_facts(fitted)
     output.wording(fitted)
     kept = list(names_in("keep", output.keep))
-    output.require_no_clash(kept)
+    output.require_no_clash(fitted, kept)
 
     decider = Decider(fitted)
     dates = _date_columns(fitted)

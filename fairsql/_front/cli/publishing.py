@@ -35,7 +35,9 @@ class _FileFlags(FileOptions):
     replace: bool = declare.switch("Replace an existing table of the same name.")
 
 
-_SHOW_OUTPUT = typer.Option("--output", "-o", metavar="FILE", help="Save the model as JSON, in place of printing it.")
+_SHOW_OUTPUT = typer.Option(
+    "--output", "-o", metavar="FILE", help="Save the model as JSON, or with --scorecard its card as .csv or .xlsx."
+)
 
 
 def show(
@@ -52,9 +54,7 @@ def show(
     if output is None or json:
         print_result(loaded.scorecard if scorecard else loaded, json)
     if output is not None:
-        if scorecard:
-            raise FairSQLError("--output saves the whole model. Drop --scorecard.")
-        loaded.save(output)
+        (loaded.save_scorecard if scorecard else loaded.save)(output)
         print_err(f"Saved {'the scorecard of ' if scorecard else ''}model {loaded.id} to {output}.")
 
 

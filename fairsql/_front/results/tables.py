@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -11,6 +10,7 @@ from fairsql._cutoffs.priors import implied_prior
 from fairsql._model.columns import Column, Value
 from fairsql._model.fitted import Fitted, InferredFit
 from fairsql._model.roles import Groups
+from fairsql._model.rule import Rule
 from fairsql._scorecards.drivers import Driver, drivers
 
 _ARROW_TYPES = {
@@ -35,6 +35,11 @@ def counts(values: Sequence[float]) -> pa.Array:
     return floats(values)
 
 
+def points_column(rule: Rule, stored: Sequence[float]) -> pa.Array:
+    """A column of points or cutoffs in the card's unit. They are integers, unless a given card has fractions."""
+    return counts([rule.in_points(points) for points in stored])
+
+
 def plain_count(total: float) -> float:
     """A row count as a Python number: an int, unless weights made it a fraction."""
     return int(total) if float(total).is_integer() else float(total)
@@ -42,7 +47,7 @@ def plain_count(total: float) -> float:
 
 def by_group(groups: Groups, figures: Mapping[str, pa.Array]) -> pa.Table:
     """A table with a row for each group: the sensitive columns, and then the figures."""
-    return _keyed(key_columns(groups, range(len(groups))), figures)
+    return keyed(key_columns(groups, range(len(groups))), figures)
 
 
 def stacked(attributes: Sequence[tuple[Groups, Mapping[str, pa.Array]]]) -> pa.Table:
@@ -52,13 +57,13 @@ def stacked(attributes: Sequence[tuple[Groups, Mapping[str, pa.Array]]]) -> pa.T
     all_keys = pa.concat_tables(keys, promote_options="permissive")
     all_figures = pa.concat_tables(figures, promote_options="permissive")
     names = pa.array([" / ".join(groups.names) for groups, _ in attributes for _ in groups.members])
-    return _keyed(
+    return keyed(
         dict(zip(all_keys.column_names, all_keys.columns, strict=True)),
         dict(zip(all_figures.column_names, all_figures.columns, strict=True)) | {"attribute": names},
     )
 
 
-def _keyed(keys: Mapping[str, pa.Array], figures: Mapping[str, pa.Array]) -> pa.Table:
+def keyed(keys: Mapping[str, pa.Array], figures: Mapping[str, pa.Array]) -> pa.Table:
     """The user's columns, then the figures. Those keep their documented names, so a namesake gets a trailing _."""
     columns: dict[str, pa.Array] = {}
     for name, values in keys.items():
@@ -86,14 +91,16 @@ def model_groups(fitted: Fitted) -> pa.Table:
     cards = [rule.card_of(group) for group in range(len(rule.groups))]
     sign = -1 if rule.lower_is_better else 1
     cutoffs = [sign * card.cut.cutoff + 0.0 for card in cards]  # adding 0.0 turns -0.0 into 0.0
+    if rule.score and fitted.settings.cutoff is not None:
+        cutoffs = [fitted.settings.cutoff] * len(cards)  # the stored one may be its FLOAT
     nulls = floats([None] * len(cards))
     labels = [(fit.favorable, fit.labelled) for fit in fits if fit.favorable is not None and fit.labelled is not None]
     figures = {
         "rows": counts([fit.rows for fit in fits]) if fits else nulls,
         "base_rate": floats([ratio(favorable, labelled) for favorable, labelled in labels]) if labels else nulls,
         "selection_rate": floats([ratio(fit.selected, fit.rows) for fit in fits]) if fits else nulls,
-        "cutoff": floats(cutoffs) if rule.score else pa.array([int(cutoff) for cutoff in cutoffs], pa.int64()),
-        "q": nulls if rule.score else floats([implied_prior(cutoff) for cutoff in cutoffs]),
+        "cutoff": floats(cutoffs) if rule.score else points_column(rule, cutoffs),
+        "q": nulls if rule.score or rule.own_unit else floats([implied_prior(cutoff) for cutoff in cutoffs]),
         "pooled": pa.array([card.pooled for card in cards], pa.bool_()),
         "labelled": counts([labelled for _, labelled in labels]) if labels else nulls,
     }
@@ -118,49 +125,6 @@ def _estimated_groups(estimate: InferredFit, recorded: Mapping[str, pa.Array]) -
         figures["selection_rate"] = floats([fit.rate for fit in fits])
         figures["weighted_rate"] = floats([fit.weighted_rate for fit in fits])
     return groups, figures
-
-
-class _ScorecardRow(NamedTuple):
-    group: int
-    feature: str
-    bin: str
-    points: int
-    rows: float
-
-
-def scorecard(fitted: Fitted) -> pa.Table:
-    """A row for each group, feature and bin. A blind card is listed once, with NULL in the sensitive columns."""
-    groups = fitted.rule.groups
-    rows = _scorecard_rows(fitted)
-    index = pa.array([row.group for row in rows], pa.int64())
-    sensitive = key_columns(groups, [*range(len(groups)), None])
-    figures = {
-        "feature": pa.array([row.feature for row in rows], pa.string()),
-        "bin": pa.array([row.bin for row in rows], pa.string()),
-        "points": pa.array([row.points for row in rows], pa.int64()),
-        "rows": counts([row.rows for row in rows]),
-    }
-    return _keyed({name: values.take(index) for name, values in sensitive.items()}, figures)
-
-
-def _scorecard_rows(fitted: Fitted) -> list[_ScorecardRow]:
-    rule = fitted.rule
-    everyone = len(rule.groups)  # the index after the last group stands for all rows
-    labels = [bins.labels() for bins in rule.features]
-    # Released programs expect rows by group for nbns, and for a version 1 file, which has no spans.
-    listed_once = rule.blind and fitted.settings.method != "nbns" and fitted.spans is not None
-    rows: list[_ScorecardRow] = []
-    for group in [everyone] if listed_once else range(everyone):
-        card = rule.card_of(group)
-        for feature, bins in enumerate(rule.features):
-            by_group = fitted.bin_rows[feature]
-            bin_rows = list(map(sum, zip(*by_group, strict=True))) if listed_once else by_group[group]
-            for label, points, size in zip(labels[feature], card.points[feature], bin_rows, strict=True):
-                rows.append(_ScorecardRow(group, bins.column.name, label, points, size))
-        if fitted.settings.method == "nb":  # the group is itself a feature
-            size = sum(fitted.bin_rows[0][group])
-            rows.append(_ScorecardRow(group, ", ".join(rule.groups.names), rule.groups.show(group), card.offset, size))
-    return rows
 
 
 def model_drivers(fitted: Fitted) -> pa.Table:

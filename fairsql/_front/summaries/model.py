@@ -4,6 +4,7 @@ import pyarrow as pa
 
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._front.summaries.display import Block, Facts, Grid, count, figure, heading_of
+from fairsql._jobs.methods import GIVEN
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import texts
 from fairsql._scorecards.balanced import current_rates
@@ -35,7 +36,12 @@ def model_facts(fitted: Fitted) -> list[tuple[str, str]]:
     facts = _role_facts(fitted)
     if rule.features:
         facts.append(("features", _listed([bins.column.name for bins in rule.features])))
+    if rule.features and settings.method != GIVEN:
         facts.append(("smoothing", settings.smoothing))
+    if settings.scale:
+        facts.append(
+            ("scale", "{:g} points at odds of {:g} to 1, and {:g} more for each doubling".format(*settings.scale))
+        )
     if settings.monotone:
         facts.append(("monotone", _listed([f"{name} {direction}" for name, direction in settings.monotone])))
     if fitted.left_out:
@@ -80,6 +86,8 @@ def _goal(fitted: Fitted) -> str:
     clauses = [f"{float(fitted.rate):.3f} overall"]
     if settings.places:
         clauses.append(f"for {settings.places:,} places")
+    if settings.cutoff is not None:
+        clauses.append(f"at the given cutoff of {settings.cutoff:.10g}")
     if constraint.ignores_groups:
         clauses.append("with no fairness constraint")
     if constraint.needs_labels:
@@ -146,7 +154,7 @@ def _group_grid(fitted: Fitted, table: pa.Table) -> Grid:
             *(count(row[name]) for name in counts),
             figure(row["base_rate"]),
             figure(row["selection_rate"]),
-            figure(row["cutoff"], ".6g"),
+            figure(row["cutoff"], ".10g" if fitted.rule.own_unit else ".6g"),
         ]
         for group, row in enumerate(table.to_pylist())
     ]
@@ -180,14 +188,16 @@ def drivers_by_column(fitted: Fitted) -> dict[str, list[Driver]]:
 def driver_blocks(fitted: Fitted, limit: int) -> list[Block]:
     """For each sensitive column, a table of the features that contribute most to its gap in mean points."""
     blocks: list[Block] = []
+    digits = ",.3f" if fitted.rule.own_unit else ",.0f"
     for column, ranked in drivers_by_column(fitted).items():
         lines = [
-            [driver.feature, figure(driver.gap, "+,.0f"), figure(driver.reveals, ".0%")] for driver in ranked[:limit]
+            [driver.feature, figure(driver.gap, f"+{digits}"), figure(driver.reveals, ".0%")]
+            for driver in ranked[:limit]
         ]
         if rest := ranked[limit:]:
-            lines.append([f"{len(rest):,} more", figure(sum(driver.gap for driver in rest), "+,.0f"), ""])
+            lines.append([f"{len(rest):,} more", figure(sum(driver.gap for driver in rest), f"+{digits}"), ""])
         gap = sum(driver.gap for driver in ranked)
         lead = "On average" if ranked[0].reveals is not None else "By estimate, on average"
-        blocks.append(f"{lead} {ranked[0].highest} has {gap:,.0f} more points than {ranked[0].lowest}, from:")
+        blocks.append(f"{lead} {ranked[0].highest} has {gap:{digits}} more points than {ranked[0].lowest}, from:")
         blocks.append(Grid(["feature", "points", f"reveals {column}"], lines))
     return blocks

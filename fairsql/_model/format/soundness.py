@@ -9,10 +9,9 @@ from fairsql._model.columns import LARGEST_CUT, Column, Value, key_of
 from fairsql._model.fitted import Fitted
 from fairsql._model.floats import Aliases
 from fairsql._model.roles import MAX_FEATURES, MAX_GROUPS, Groups
-from fairsql._model.rule import TIE_HASH_DIGITS, Card, Rule
+from fairsql._model.rule import MOST_POINTS, TIE_HASH_DIGITS, Card, Rule
 from fairsql._model.stored_options import is_readable
 
-_MOST_POINTS = 2**31 - 1  # engines add points as 32-bit integers
 _MOST_ROWS = 2**63 - 1
 
 # Pairs of whether a requirement holds, and its wording. They are evaluated lazily, so each may rely on those before it.
@@ -35,6 +34,8 @@ def _settings(fitted: Fitted) -> Checks:
     yield 0 <= numerator <= denominator and denominator > 0, "the rate must be from 0 to 1"
     yield settings.tolerance is None or 0 <= settings.tolerance <= 1, "the tolerance must be from 0 to 1"
     yield all(is_readable(value) for _, value in fitted.options or ()), "the options must be of known types"
+    reasons_by_feature = [len(by_bin) for by_bin in fitted.bin_reasons]
+    yield reasons_by_feature in ([], [bins.size for bins in fitted.rule.features]), "each bin must have its reason"
     if fitted.target:
         yield from _values(fitted.target.column, fitted.target.bins.values)
     if fitted.privileged is not None:
@@ -53,10 +54,14 @@ def _counts(fitted: Fitted) -> Checks:
     right_length = len(fitted.knocked_out) == (groups if rule.knockouts else 0)
     yield right_length and _are_counts(fitted.knocked_out), "each group must have its count of knocked-out rows"
     yield len(fitted.bin_rows) == len(rule.features), "each feature must have its training counts"
-    for bins, by_group in zip(rule.features, fitted.bin_rows, strict=True):
+    right_shape = [len(by_group) for by_group in fitted.unbinned] in ([], [groups] * len(rule.features))
+    are_counts = all(_are_counts(pair) for by_group in fitted.unbinned for pair in by_group)
+    yield right_shape and are_counts, "each group must have its counts of rows in no bin"
+    for feature, (bins, by_group) in enumerate(zip(rule.features, fitted.bin_rows, strict=True)):
+        in_no_bin = map(sum, fitted.rows_in_no_bin(feature))
         right_shape = [len(rows) for rows in by_group] == [bins.size] * groups
-        with_knocked_out = zip(by_group, fitted.knocked_out or [0] * groups, strict=False)
-        has_rows = all(_are_counts(rows) and sum(rows) + refused > 0 for rows, refused in with_knocked_out)
+        with_the_rest = zip(by_group, in_no_bin, fitted.knocked_out or [0] * groups, strict=False)
+        has_rows = all(_are_counts(rows) and sum(rows) + rest + refused > 0 for rows, rest, refused in with_the_rest)
         has_rows = has_rows and any(map(any, by_group))
         yield right_shape and has_rows, f"{bins.column.name!r} must have training counts for each group and bin"
 
@@ -124,6 +129,10 @@ def _rule(rule: Rule) -> Checks:
     if rule.tie_break:
         yield from _values(rule.tie_break, ())
     yield len(rule.cards) == (1 if rule.blind else len(rule.groups)), "there must be a card per group, or one if blind"
+    if rule.own_unit:
+        yield 0 < len(rule.unseen_points) == len(rule.features), "each feature must have points for an unseen value"
+        is_shared = all(card.points == rule.cards[0].points and not card.offset for card in rule.cards)
+        yield is_shared, "a given or scaled card must be the same for all groups"
     for card in rule.cards:
         yield from _card(rule, card)
     yield from _aliases(rule.score_aliases, [card.cut.cutoff for card in rule.cards] if rule.score else [])
@@ -150,6 +159,7 @@ def _bins(bins: Bins) -> Checks:
         yield not bins.cuts_start_bins or _rise_within_limits(bins.cuts), f"the cuts of {name!r} must be in range"
         yield _rise_within_limits(bins.special), f"the special codes of {name!r} must rise"
         yield from _aliases(bins.aliases, bins.special + bins.cuts)
+        yield len(bins.names) in (0, len(bins.rising)), f"each range of {name!r} must have a name, or none"
     else:
         yield from _values(bins.column, bins.values)
         yield from _aliases(bins.aliases, bins.values)
@@ -166,9 +176,11 @@ def _aliases(aliases: Aliases, known: Collection[Value]) -> Checks:
 
 def _card(rule: Rule, card: Card) -> Checks:
     yield [*map(len, card.points)] == [bins.size for bins in rule.features], "a card must have points for each bin"
-    largest_total = abs(card.offset) + sum(max(map(abs, points)) for points in card.points)
-    yield largest_total <= _MOST_POINTS, "a card's points must add up within 32 bits"
-    is_whole = abs(card.cut.cutoff) <= _MOST_POINTS and card.cut.cutoff.is_integer()
+    by_feature = zip(card.points, rule.unseen_points, strict=True)
+    largest_total = sum(max(abs(unseen), *map(abs, points)) for points, unseen in by_feature)
+    largest_total += abs(card.offset) + abs(rule.base_points)
+    yield largest_total <= MOST_POINTS, "a card's points must add up within 32 bits"
+    is_whole = abs(card.cut.cutoff) <= MOST_POINTS and card.cut.cutoff.is_integer()
     yield is_whole or bool(rule.score), "a cutoff must be a whole number of points"
     largest_tie = 16**TIE_HASH_DIGITS if rule.tie_break else 0
     yield 0 <= card.cut.tie <= largest_tie, "a tie must be within the hash of a tie_break"

@@ -18,17 +18,25 @@ class Categories(v2.Categories, tag="categories"):
 
 class Ranges(v2.Ranges, tag="ranges"):
     aliases: Aliases = []
+    names: list[str] = []
+
+
+class OwnUnit(Part):
+    base: int
+    unseen: list[int]
 
 
 class Rule(v2.Rule):
     features: list[Categories | Ranges]  # type: ignore[assignment]
     score_aliases: Aliases = []
     knockouts: list[v2.Column] = []
+    own_unit: OwnUnit | None = None
 
 
 class Settings(v2.Settings):
     unknown: list[str | float] | None = None
-    pass
+    cutoff: float | None = None
+    scale: tuple[float, float, float] | None = None
 
 
 class Span(v2.Span):
@@ -71,6 +79,8 @@ class Model(v2.Model):
     no_evidence: list[NoEvidence] = []
     options: list[tuple[str, Any]] | None = None
     estimates: list[InferredFit] = []
+    unbinned: list[list[tuple[float, float]]] = []
+    bin_reasons: list[list[str | None]] = []
 
 
 def upgrade(model: dict[str, Any]) -> dict[str, Any]:
