@@ -82,6 +82,7 @@ class Drift:
     gap: tuple[int, int, Change] | None  # the two groups that have most surely grown apart, and their gap
     score_psi: Change | None = None
     auc: Change | None = None  # judged by `max_auc_drop`, or else by `WARNING_AUC_DROP`
+    knocked_out: Change | None = None  # the share of the rows, judged by `max_rate_change`
 
 
 def measure_drift(fitted: Fitted, batch: BatchCounts, limits: Thresholds, checks: int = 1) -> Drift:
@@ -98,6 +99,7 @@ def measure_drift(fitted: Fitted, batch: BatchCounts, limits: Thresholds, checks
         gap=meter.gap(),
         score_psi=meter.score_psi(),
         auc=meter.auc(),
+        knocked_out=meter.knocked_out(),
     )
 
 
@@ -215,6 +217,22 @@ class _DriftMeter:
             return None
         selected = self.selected_before.sum() if self.fitted.groups else float(self.fitted.rate) * self.fitted_rows
         return self._share(_Share(selected, self.fitted_rows), now, self.limits.max_rate_change)
+
+    def knocked_out(self) -> Change | None:
+        """Rules that now refuse nobody have moved, however few they refused before, unless chance can explain it."""
+        fitted = self.fitted
+        names = {column.name for column in fitted.rule.knockouts}
+        if not names or names & set(self.batch.sliced_by):
+            return None
+        refused = sum(fitted.knocked_out)
+        if fitted.rule.features:
+            rows = sum(fitted.training_rows) + refused
+        else:
+            rows = sum(fit.rows for fit in fitted.trained_groups) or self.fitted_rows
+        limit = self.limits.max_rate_change
+        if limit is not None and not self.batch.knocked_out:
+            limit = 0.0
+        return self._share(_Share(refused, rows), _Share(self.batch.knocked_out, self.batch_rows), limit)
 
     def group_rates(self) -> dict[int, Change]:
         changes = {}

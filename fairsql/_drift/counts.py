@@ -1,7 +1,7 @@
 """Count a batch as the training rows were counted."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,8 +23,10 @@ from fairsql._model.bins import Bins, Categories
 from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted
-from fairsql._model.notes import Note
+from fairsql._model.knockouts import is_unclear
+from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups, Target
+from fairsql._roles.inference import shown
 from fairsql._scoring.batch_warnings import key_warnings
 from fairsql._scoring.query import decisions
 from fairsql._scoring.statuses import Bounds, bounds_of, is_beyond, mostly_missing, out_of_range
@@ -51,6 +53,7 @@ class BatchCounts:
     mostly_missing: float | None
     bands: Floats | None  # by the bands of the model's baseline
     auc: float | None
+    knocked_out: float = 0.0
     sliced_by: tuple[str, ...] = ()  # for a slice, the columns that make it
     notes: tuple[Note, ...] = ()  # a warning among them fails the check
     by: Slices | None = None
@@ -160,6 +163,7 @@ def batch_of(source: Source, fitted: Fitted, decided: DecisionCrosstab, overall:
     flagged = [_rows_by_value(decided.flags_and_bands, slices, flag, 2)[:, YES] for flag in decided.flags]
     banded = [_rows_by_value(decided.flags_and_bands, slices, band, len(band.bands) + 1) for band in decided.bands]
     unknown_groups = _unknown_groups(counted, decided.groups, slices)
+    knocked_out = _knocked_out_rows(counted, decided.knockouts, slices)
 
     def summed(chosen: slice, ranking: Ranking | None) -> BatchCounts:
         unknown = sum(unknown_groups[chosen], Counter[str]())
@@ -175,6 +179,7 @@ def batch_of(source: Source, fitted: Fitted, decided: DecisionCrosstab, overall:
             mostly_missing=float(flagged[1][chosen].sum()) if flagged else None,
             bands=banded[0][chosen].sum(axis=0) if banded else None,
             auc=ranking.auc if ranking else None,
+            knocked_out=float(knocked_out[chosen].sum()),
             notes=notes,
         )
 
@@ -187,7 +192,7 @@ def batch_of(source: Source, fitted: Fitted, decided: DecisionCrosstab, overall:
         whole,
         by=slices,
         slices=tuple(one_slice(slices, index) for index in range(len(slices))) if slices else (),
-        notes=(*whole.notes, *key_warnings(source, fitted.rule)),
+        notes=(*whole.notes, *key_warnings(source, fitted.rule), *_unclear_warnings(counted, decided.knockouts)),
     )
 
 
@@ -229,6 +234,21 @@ def _rows_by_value(counted: Crosstab, slices: Slices | None, column: Column, siz
     values = np.array([size if value is None else value for value in counted.cells[column]], dtype=np.int64)
     with_missing = counted.summed(slice_axis(counted, slices), (values, size + 1))
     return with_missing[:, :size] / counted.unit
+
+
+def _knocked_out_rows(counted: Crosstab, knockouts: tuple[Column, ...], slices: Slices | None) -> Floats:
+    """Return the knocked-out rows of each slice."""
+    slice_index, slice_count = slice_axis(counted, slices)
+    weights = counted.weights * np.array(counted.knocked_out(knockouts) if knockouts else False)
+    return np.bincount(slice_index, weights, slice_count) / counted.unit
+
+
+def _unclear_warnings(counted: Crosstab, knockouts: tuple[Column, ...]) -> Iterator[Note]:
+    """Warn of words that a knock-out rule cannot read, since each may stand for a row that should be refused."""
+    for column in knockouts:
+        if words := [value for value in counted.values(column) if is_unclear(value)]:
+            text = f"{column.name}: {shown(column, words)} is neither yes nor no, so it knocks nobody out."
+            yield warning("knockout", text)
 
 
 def _unknown_groups(counted: Crosstab, groups: Groups | None, slices: Slices | None) -> list[Counter[str]]:

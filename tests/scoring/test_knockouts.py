@@ -195,3 +195,20 @@ def test_folds_hold_every_row_and_reach_the_rate(con):
 def test_bad_columns_are_refused(con, knockout, message):
     with pytest.raises(FairSQLError, match=message):
         fit(con, knockout=knockout, features=["income"])
+
+
+def test_a_check_fails_when_the_rules_stop_reading_their_columns(con):
+    model = fit(con, knockout="fraud")  # it refuses 4%, which is within every limit on rates
+
+    def problems(fraud, rows=1500, **limits):
+        batch = fairsql.Query(f"SELECT * REPLACE ({fraud} AS fraud) FROM loans WHERE id < {rows}")
+        return model.check(con, batch, **limits).problems
+
+    share = (applicants().fraud == " Yes").mean()
+    assert not problems("fraud")
+    assert problems("NULL::TEXT") == (f"The share of rows that are knocked out went from {share:.1%} to 0.0%.",)
+    assert not problems("NULL::TEXT", rows=40)  # chance explains it
+    assert not problems("NULL::TEXT", max_rate_change=None)
+    assert problems("if(id = 7, 'suspected', fraud)") == (
+        "fraud: 'suspected' is neither yes nor no, so it knocks nobody out.",
+    )

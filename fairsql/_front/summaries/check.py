@@ -68,6 +68,8 @@ def _judged_changes(check: Check) -> Iterator[tuple[Change, str]]:
         yield mix, f"{heading_of(groups)}: the mix of groups has shifted, with a PSI of {mix.now:.2f}."
     if drift.overall_rate:
         yield drift.overall_rate, f"The overall selection rate {_went(drift.overall_rate)}."
+    if drift.knocked_out:
+        yield drift.knocked_out, f"The share of rows that are knocked out {_went(drift.knocked_out)}."
     for group, rate in drift.rates.items():
         yield rate, f"The selection rate of {groups.show(group)} {_went(rate)}."
     if drift.gap:
