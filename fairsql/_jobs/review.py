@@ -119,8 +119,8 @@ def _basis(fitted: Fitted, batch: BatchCounts, outcomes: Outcomes | None) -> Not
     Equal counts in every bin are the best evidence. Where the model cannot supply those, the audit's verdict stands.
     """
     if fitted.bin_rows and not (fitted.unlabelled and fitted.labelled_only):
-        pairs = zip(fitted.bin_rows, batch.bin_rows, strict=True)
-        if all(np.allclose(np.sum(then, axis=0), now[:-2], rtol=1e-12) and not now[-2:].any() for then, now in pairs):
+        at_fit = [np.hstack([rows, fitted.rows_in_no_bin(i)]).sum(axis=0) for i, rows in enumerate(fitted.bin_rows)]
+        if all(np.allclose(then, now, rtol=1e-12) for then, now in zip(at_fit, batch.bin_rows, strict=True)):
             return FITTED_ROWS
         if not fitted.settings.recalibrated:
             return OTHER_ROWS

@@ -33,6 +33,7 @@ from fairsql._front.report.drawing import (
 )
 from fairsql._front.report.page import MIN_ROWS_SHOWN
 from fairsql._front.summaries.audit import FLAGGED
+from fairsql._front.summaries.display import figure
 from fairsql._jobs.review import Tradeoff
 from fairsql._model.arrays import Floats
 
@@ -142,6 +143,12 @@ def _bars_around_cutoff(group: GroupScores, limits: tuple[float, float], width: 
     return [(edges[: bars_below + 1], heights[:bars_below]), (edges[bars_below:], heights[bars_below:])]
 
 
+def points_format(values: Sequence[float]) -> str:
+    """The format that gives the largest of these means about three digits, whatever the card's unit."""
+    largest = max(map(abs, values))
+    return f",.{sum(largest < limit for limit in (100, 10, 1))}f"
+
+
 def bars(
     names: Sequence[str], values: Sequence[float], unit: str, moved: Sequence[bool] = (), limit: float | None = None
 ) -> str:
@@ -154,7 +161,7 @@ def bars(
     if limit is not None:
         plot.vertical(limit, _LIMIT_PEN)
     for i, value in enumerate(values):
-        label = format(value, ",.0f" if limit is None else ".3f")
+        label = format(value, points_format(values) if limit is None else ".3f")
         if moved and moved[i]:
             _draw_bar(plot, i, value, f"{label} moved", VERMILION)
         else:
@@ -166,7 +173,7 @@ def signed_bars(names: Sequence[str], values: Sequence[float], unit: str) -> str
     """A bar for each name, to the left or the right of zero."""
     plot = _named_rows(Canvas(), names, Axis.of(*padded([0, *values], 0.14), unit))
     for i, value in enumerate(values):
-        _draw_bar(plot, i, value, f"{round(value):+,}", BLUE if value >= 0 else GREY)
+        _draw_bar(plot, i, value, figure(value, f"+{points_format(values)}"), BLUE if value >= 0 else GREY)
     plot.vertical(0, Pen(INK, 1.2))
     return plot.canvas.markup()
 

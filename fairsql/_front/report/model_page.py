@@ -4,30 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from fairsql._audit.metrics import ratio
 from fairsql._audit.model_audit import direction
 from fairsql._front.report import charts, findings
 from fairsql._front.report.audit_page import assumptions_section, audit_sections, figures_section
-from fairsql._front.report.page import MIN_ROWS_SHOWN, BarGrid, Chart, Content, Page, Section, SideBySide
+from fairsql._front.report.page import MIN_ROWS_SHOWN, Chart, Content, Page, Section
+from fairsql._front.report.scorecard import scorecard_section
 from fairsql._front.report.validation import bands_section, fit_and_table_section
 from fairsql._front.summaries.check import check_details, check_facts, check_warnings, most_moved_features
-from fairsql._front.summaries.display import Facts, Grid, count, figure
+from fairsql._front.summaries.display import Facts, figure
 from fairsql._front.summaries.model import drivers_by_column, model_facts
 from fairsql._jobs.review import Review
-from fairsql._model.arrays import Floats
-from fairsql._model.bins import Bins, Categories
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, texts, worded
+from fairsql._model.rule import STEPS_PER_POINT
 
 if TYPE_CHECKING:
     from fairsql._front.results.audit import Audit
     from fairsql._front.results.check import Check
 
-_MAX_FEATURES = 30
-_MAX_CATEGORIES = 15
-_MAX_POINT_COLUMNS = 3
 _MAX_DRIVERS = 15
 _PANELS_PER_CHART = 12  # which keeps a chart within a printed page
 _VISIBLE_PSI = 0.0005  # anything less is printed as 0.000
@@ -90,12 +84,13 @@ def _fit_facts(fitted: Fitted, review: Review) -> Facts:
 def _scores_section(fitted: Fitted, review: Review) -> Section:
     rule = fitted.rule
     grouped = review.batch.grouped
+    steps_per_point = STEPS_PER_POINT if rule.own_unit else 1
     panels = [
         charts.GroupScores(
             name=rule.groups.show(group) if grouped else "all rows",
-            scores=histogram.scores,
+            scores=histogram.scores / steps_per_point,
             shares=histogram.weights.sum(axis=1) / histogram.weights.sum(),
-            cutoff=rule.card_of(group).cut.cutoff,
+            cutoff=rule.in_points(rule.card_of(group).cut.cutoff),
         )
         for group, histogram in review.scores.items()
         if histogram.weights.sum() >= MIN_ROWS_SHOWN * review.unit
@@ -144,94 +139,6 @@ def _trade_off_section(review: Review) -> Section:
     return Section(title, [text, Chart(charts.accuracy_against_gap(curve), caption)])
 
 
-def scorecard_section(fitted: Fitted) -> Section:
-    rule = fitted.rule
-    if rule.score:
-        return Section("Scorecard", [f"There is none: the score is another model's, read from {rule.score.name}."])
-    features = range(len(rule.features))
-    importance = [_mean_deviation(*_points_and_rows(fitted, feature)) for feature in features]
-    shown = sorted(features, key=lambda feature: -importance[feature])[:_MAX_FEATURES]
-    text = "A row's score is the sum of its bins' points. More points favor selection; 1,000 multiply the odds by 2.7."
-    if fitted.settings.method == "nb":
-        offsets = (f"{rule.groups.show(group)} {card.offset:+,}" for group, card in enumerate(rule.cards))
-        text += f" The group itself adds points: {', '.join(offsets)}."
-    if len(shown) < len(features):
-        text += f" These are the {len(shown)} of {len(features)} features that move scores most."
-    text += " Beside a bin's points are its training rows and their share of favorable labels."
-    text += worded(" Model.scorecard has every bin.")
-    names = [rule.features[feature].column.name for feature in shown]
-    svg = charts.bars(names, [importance[feature] for feature in shown], "points")
-    chart = Chart(svg, "How far each feature moves a training row's score from its group's mean, on average.")
-    return Section("Scorecard", [text, chart, SideBySide([_feature_grid(fitted, feature) for feature in shown])])
-
-
-def _points_and_rows(fitted: Fitted, feature: int) -> tuple[Floats, Floats]:
-    """A feature's points and its training rows, both by group and bin."""
-    points = [fitted.rule.card_of(group).points[feature] for group in range(len(fitted.rule.groups))]
-    return np.array(points, dtype=float), np.array(fitted.bin_rows[feature])
-
-
-def _mean_deviation(points: Floats, rows: Floats) -> float:
-    """The mean absolute distance of a row's points from its group's mean."""
-    means = [
-        ratio(group_points @ group_rows, group_rows.sum()) or 0
-        for group_points, group_rows in zip(points, rows, strict=True)
-    ]
-    deviations = np.abs(points - np.array(means)[:, None])
-    return float((deviations * rows).sum() / rows.sum())
-
-
-def _feature_grid(fitted: Fitted, feature: int) -> BarGrid:
-    bins = fitted.rule.features[feature]
-    points_by_group, rows_by_group = _points_and_rows(fitted, feature)
-    rows = rows_by_group.sum(axis=0)
-    point_headings, points = _point_columns(fitted, points_by_group)
-    label_counts = fitted.bin_labels[feature] if fitted.bin_labels else None
-    header = [bins.column.name, "rows", *(["favorable"] if label_counts else []), *point_headings]
-    labels = bins.labels()
-    cell_width = 2 * (np.abs(points).max() or 1)  # in points; zero lies in the middle of the cell
-    shown = _bins_to_show(bins, rows)
-    lines = []
-    bars = []
-    for index in shown:
-        line = [labels[index], count(rows[index])]
-        line_bars = [(0.0, rows[index] / rows.max())]
-        if label_counts:
-            unfavorable, favorable = label_counts[index]
-            labelled = unfavorable + favorable
-            rate = ratio(favorable, labelled) if labelled >= MIN_ROWS_SHOWN else None
-            line.append(figure(rate, ".0%"))
-            line_bars.append((0.0, rate or 0.0))
-        for value in points[:, index]:
-            line.append(figure(value, "+,.0f"))
-            line_bars.append((0.5 + min(value, 0) / cell_width, 0.5 + max(value, 0) / cell_width))
-        lines.append(line)
-        bars.append(line_bars)
-    if hidden := bins.size - len(shown):
-        hidden_rows = float(np.delete(rows, shown).sum())
-        lines.append([f"({hidden:,} rarer)", count(hidden_rows), *[""] * (len(header) - 2)])
-        bars.append([(0.0, 0.0)] * (len(header) - 1))
-    return BarGrid(Grid(header, lines), bars)
-
-
-def _point_columns(fitted: Fitted, points: Floats) -> tuple[list[str], Floats]:
-    """The headings and values of the points to show: one column if all groups agree, and a range if there are many."""
-    groups = fitted.rule.groups
-    if (points == points[0]).all():
-        return ["points"], points[:1]
-    if len(groups) <= _MAX_POINT_COLUMNS:
-        return [groups.show(group) for group in range(len(groups))], points
-    return ["lowest group", "highest group"], np.stack([points.min(axis=0), points.max(axis=0)])
-
-
-def _bins_to_show(bins: Bins, rows: Floats) -> list[int]:
-    """All ranges of a number in order, or the most common categories."""
-    if not isinstance(bins, Categories):
-        return list(range(bins.size))
-    by_size = sorted(range(bins.size), key=lambda index: -rows[index])
-    return [index for index in by_size if rows[index] >= MIN_ROWS_SHOWN][:_MAX_CATEGORIES]
-
-
 def _driver_sections(fitted: Fitted) -> list[Section]:
     """One section, or none for a model without features."""
     contents: list[Content] = []
@@ -248,8 +155,9 @@ def _driver_sections(fitted: Fitted) -> list[Section]:
         if shown[0].reveals is None:
             names[: len(shown)] = [driver.feature for driver in shown]
             caption = f"Each feature's contribution to that gap. All are estimates, from the probabilities of {column}."
+        total = format(sum(gaps), charts.points_format(gaps))
         contents += [
-            f"In training, {shown[0].highest} had on average {sum(gaps):,.0f} more points than {shown[0].lowest}.",
+            f"In training, {shown[0].highest} had on average {total} more points than {shown[0].lowest}.",
             Chart(charts.signed_bars(names, gaps, "points"), caption),
         ]
     return [Section("What drives the gap in points", contents)] if contents else []

@@ -11,7 +11,7 @@ from fairsql._audit.metrics import ratio
 from fairsql._audit.outcomes import Outcomes
 from fairsql._audit.statistics import wilson
 from fairsql._front.report.page import MIN_ROWS_SHOWN, Section
-from fairsql._front.report.points import points_text
+from fairsql._front.report.scorecard import points_text
 from fairsql._front.summaries.display import Grid, count, figure, with_interval
 from fairsql._jobs.bands import CardBands
 from fairsql._model.arrays import NO, UNKNOWN, YES

@@ -5,12 +5,14 @@ import re
 
 import duckdb
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 import fairsql
 from fairsql import FairSQLError, Query
 from fairsql._front.cli import main
+from tests.support import cards
 from tests.support.expect import may_warn
 from tests.support.paths import ROOT
 
@@ -46,7 +48,11 @@ def report(con, tmp_path):
 
 def table_with(page, heading):
     """The rows of the first table that has this heading, each as a dictionary, by their first cell."""
-    table = next(table for table in re.findall("<table>.*?</table>", page, re.DOTALL) if f">{heading}</th>" in table)
+    table = next(
+        table
+        for table in re.findall("<table>.*?</table>", page, re.DOTALL)
+        if f">{heading}</th>" in table.split("<tbody>")[0]
+    )
     header, *rows = (
         [html.unescape(cell) for cell in re.findall("<t[hd][ >][^<]*?>([^<]*)</t[hd]>", row)]
         for row in re.findall("<tr>.*?</tr>", table)
@@ -70,6 +76,7 @@ def headline(page):
         pytest.param({**CARD, "sensitive": "sex", "rate": 0.7, "tie_break": "id"}, 1000, id="by group"),
         pytest.param({**CARD, "sensitive": "sex", "method": "nb"}, 1000, id="offsets"),
         pytest.param({**PLAIN, "weight": "age"}, 1000, id="weighted"),
+        pytest.param({**PLAIN, "rate": None, "scale": (600, 50, 20), "cutoff": 530}, 1, id="scaled"),
     ],
 )
 def test_predicted_and_actual_rates_are_those_of_the_scored_rows(con, report, options, points_per_margin):
@@ -196,3 +203,35 @@ def test_the_command_takes_the_audits_flags(con, tmp_path):
     with pytest.raises(SystemExit, match="0"):
         main(["report", *map(str, files), "--sensitive", "age", "--bins", "age=62", "--reference", "under 62"])
     assert "of 'under 62'" in headline((tmp_path / "report.html").read_text(encoding="utf-8"))
+
+
+@may_warn("no bin")
+def test_a_given_card_is_shown_in_its_own_unit_with_each_features_information_value(con, report):
+    frame = cards.loans()
+    model = fairsql.fit(con, frame, scorecard=cards.as_table(cards.CARD), cutoff=520.125, **cards.ROLES)
+    page = report(model, frame)
+    assert "and 400 base points. The cutoff is 520.125." in page
+    assert "F: cutoff 520.125" in page
+    assert "these are the fitted rows" in page
+    points = cards.points_by_hand(frame)
+    home = {name: number(row["points"]) for name, row in table_with(page, "home").items()}
+    assert sorted(home.values()) == sorted(set(points["home"]))
+    assert number(table_with(page, "predicted")["1"]["from"]) == pytest.approx(400 + sum(points.values()).min())
+
+    features = table_with(page, "information value")
+    for name in ("income", "bureau"):
+        shares = pd.crosstab(points[name], frame.repaid, normalize="columns")
+        expected = ((shares[1] - shares[0]) * np.log(shares[1] / shares[0])).sum()
+        assert number(features[name]["information value"]) == pytest.approx(expected, abs=0.00051)
+        assert number(features[name]["highest points"]) == points[name].max()
+
+
+@may_warn("no bin", "Ties in the score")
+@pytest.mark.slow
+@pytest.mark.parametrize("goal", [{"sensitive": [], "cutoff": 520}, {"constraint": "demographic_parity", "rate": 0.5}])
+def test_a_given_card_needs_no_labels(con, report, goal):
+    frame = cards.loans().drop(columns="repaid")
+    page = report(fairsql.fit(con, frame, scorecard=cards.as_table(cards.CARD), **goal), frame)
+    assert "+32.125" in page
+    assert "information value" not in page
+    assert "Predicted" not in page
