@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from msgspec.structs import replace
 
 from fairsql._audit.model_audit import favorable_in, model_weight
@@ -13,6 +14,7 @@ from fairsql._model.errors import listing
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, warning
 from fairsql._model.roles import Groups
+from fairsql._roles.groups import GroupPlan
 from fairsql._scoring.batch_warnings import key_warnings
 from fairsql._scoring.query import decisions
 from fairsql._tables.source import Source
@@ -24,6 +26,7 @@ class DecisionChanges:
     groups: Groups  # one group of no columns, if the table lacks the sensitive ones
     counts: Floats  # weighted rows by group, old decision, new decision and label, each as NO, YES and UNKNOWN
     notes: tuple[Note, ...]
+    unknown: list[int]  # the groups that the gap leaves out
 
 
 def reading_both(new: Fitted, old: Fitted) -> Fitted:
@@ -64,11 +67,15 @@ def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
         notes.append(
             Note("inferred", f"A diff has no figures by {listing(inferred)}. For estimates, audit each model.")
         )
+    listed = (new if sensitive_in(source, new) else old).settings.unknown
+    if unknown := GroupPlan(groups, np.ones(len(groups))).with_unknown(listed).unknown:
+        text = f"The gap leaves out {listing(map(groups.show, unknown))}, which the model takes as unknown."
+        notes.append(Note("unknown", text))
     if not sensitive and (new.rule.groups.columns or old.rule.groups.columns):
         notes.append(Note("groups", "The table lacks the sensitive columns, so there are no figures by group."))
     notes += [*_different_target_warning(new, old), *key_warnings(source, old.rule), *key_warnings(source, new.rule)]
     title = f"fairsql model {new.rule.id} in place of {old.rule.id}, on {source.name}"
-    return DecisionChanges(title, groups, counts / counted.unit, tuple(dict.fromkeys(notes)))
+    return DecisionChanges(title, groups, counts / counted.unit, tuple(dict.fromkeys(notes)), unknown)
 
 
 def _different_target_warning(new: Fitted, old: Fitted) -> list[Note]:

@@ -82,6 +82,7 @@ def test_unknown_groups_are_shown_but_not_compared(con, options, tmp_path):
     assert audit.impact_ratio >= 0.9
     assert audit.unknown_group == (~known).sum()
     assert model.check(con, DECLINED).parity_gap == pytest.approx(np.ptp(rates))
+    assert f"{np.ptp(rates):.3f} before, {np.ptp(rates):.3f} now" in str(model.diff(con, DECLINED, model))
     model.write_scores(con, DECLINED, into="batch", max_gap=0.06)
     assert model.audit(con, DECLINED, unknown=[]).impact_ratio < 0.5
     assert model.audit(con, "loans").unknown_group == 0

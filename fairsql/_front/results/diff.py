@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 
 from fairsql._audit.metrics import gap, ratio
@@ -83,8 +84,9 @@ class Diff(Displayed):
 
     def _blocks(self) -> list[Block]:
         changes = self._changes
-        old_gap = _parity_gap(changes.counts.sum(axis=(_NEW, _LABEL)))
-        new_gap = _parity_gap(changes.counts.sum(axis=(_OLD, _LABEL)))
+        compared = np.delete(changes.counts, changes.unknown, axis=0)
+        old_gap = _parity_gap(compared.sum(axis=(_NEW, _LABEL)))
+        new_gap = _parity_gap(compared.sum(axis=(_OLD, _LABEL)))
         if any(note.kind == "inferred" for note in changes.notes):  # a gap would cover only some of the groups
             old_gap = new_gap = None
         facts = [
