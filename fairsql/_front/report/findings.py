@@ -188,8 +188,9 @@ def how_it_uses_groups(fitted: Fitted) -> str:
             "scoring, and other countries restrict it."
         )
     if fitted.settings.constraint == "none" or fitted.settings.method == "nbns":
+        kind = "has no fairness constraint" if rule.own_unit else "is an unconstrained baseline"
         return (
-            f"This model is an unconstrained baseline: one score and one cutoff for everybody. It never reads "
+            f"This model {kind}: one score and one cutoff for everybody. It never reads "
             f"{sensitive}, and does nothing to bring the groups' rates together."
         )
     return (

@@ -14,6 +14,7 @@ from fairsql._front.report.page import MIN_ROWS_SHOWN, Section
 from fairsql._front.report.scorecard import points_text
 from fairsql._front.summaries.display import Grid, count, figure, with_interval
 from fairsql._jobs.bands import CardBands
+from fairsql._jobs.methods import GIVEN
 from fairsql._model.arrays import NO, UNKNOWN, YES
 from fairsql._model.fitted import Fitted
 
@@ -50,11 +51,9 @@ def fit_and_table_section(fitted: Fitted, audit: Audit | None, check: Check) -> 
             lines.append([name, figure(before), figure(now), figure(change, "+.3f")])
 
     event = "recalibration" if fitted.settings.recalibrated else "fit"
-    text = (
-        f"The figures at the {event} are of the rows of {fitted.source} that set the cutoffs, so they can flatter it."
-    )
+    text = f"The {event} was measured on the rows that set the cutoffs, which can flatter the model."
     if fitted_auc is not None:
-        text += " Its AUC was measured on narrow bands of the score, which can move the last digit."
+        text += " Its AUC comes from narrow bands of the score, which can move the last digit."
     if fitted_auc is not None or check.auc is not None:
         text += " Gini is twice the AUC, less 1."
     grid = Grid(["figure", f"at the {event}", "this table", "change"], lines)
@@ -120,6 +119,8 @@ def bands_section(fitted: Fitted, card: CardBands) -> Section:
     )
     if card.predicted is None:
         text += " This model holds no probabilities, so it predicts nothing."
+    elif fitted.settings.method == GIVEN:
+        text += " A given card states no odds, so that probability was fitted to the labels of the fit."
     if bands.labelled.sum() < bands.rows.sum():
         text += " Rows without a label may differ from those with one, above all if they were refused."
     header = ["band", "from", "to", "rows", "labelled", "predicted", "actual", "selection rate"]
