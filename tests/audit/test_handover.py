@@ -13,6 +13,7 @@ import fairsql
 from tests.support.expect import text
 from tests.support.exports import STEPS
 from tests.support.paths import ROOT
+from tests.support.probabilities import decisions_table, inferred
 
 FLAGGED = "under 0.8, significant"
 
@@ -86,6 +87,7 @@ def test_the_report_leads_with_findings_then_the_funnel(funnel, tmp_path):
     sections = re.findall("<h2>(.*)</h2>", page)
     assert sections[0] == "The funnel"
     assert page.index("NPI") > page.rindex("<h2>")
+    assert re.search("At the step from interviewed to offered, within each job, these differ .*: 'Female'", page)
     black = funnel.stages["screened"].marginals["race"].groups.to_pylist()[1]
     assert f">{black['selected']} ({black['selection_rate']:.0%})</text>" in page
 
@@ -113,6 +115,15 @@ def test_a_step_that_is_below_in_one_slice_is_shown_though_all_else_passes(con, 
     tables = lines(saved(audit, tmp_path)["Tables"])
     below_heading = tables[tables.index(["A to b: impact ratios by sex, for each site"]) :]
     assert next(line for line in below_heading if line[:1] == ["x"])[-1] == "below"
+    page = reported(audit, tmp_path)
+    assert "But a group falls short within some values of site." in re.search('id="headline">(.*)', page)[1]
+    assert "At the step from a to b, a group is below four fifths within these values of site: 'x'." in page
+
+
+def test_the_headline_opens_with_the_attribute_that_is_below(con, tmp_path):
+    table = decisions_table(4000, [0.6, 0.3])
+    audit = fairsql.audit(con, table, decision="approved", sensitive="sex", inferred=inferred(2))
+    assert 'id="headline">By estimated race, below four fifths' in reported(audit, tmp_path)
 
 
 def test_the_example_export_is_what_its_query_makes(con):

@@ -139,9 +139,10 @@ def _gate_failures(whole: Audit, gates: AuditGates) -> Iterator[str]:
         audits += [(f" at the step {step!r}{where}", stage) for step, stage in result.stages.items() if stage.rows]
     for where, result in audits:
         yield from failures(result._outcomes, gates.limits, gates.gate, where=where, exact=())
-        # With groups set aside or a named reference, the combinations can hide a gap in one column alone.
+        # The combinations can hide a gap in one column alone: where groups are set aside or a reference is named, and
+        # where their intervals, which are wider, are what is judged.
         recorded = result._attributes[0]._comparison
-        if any(recorded.set_aside) or recorded.named:
+        if any(recorded.set_aside) or recorded.named or gates.gate == "interval":
             for marginal in result._single_column_audits:
                 (column,) = marginal._outcomes.groups.names
                 yield from failures(marginal._outcomes, between_groups, gates.gate, where=f" by {column}{where}")

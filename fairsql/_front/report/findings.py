@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -13,9 +14,9 @@ from fairsql._front.summaries.audit import (
     FLAGGED,
     group_verdicts,
     groups_left_out,
-    overall_verdict,
     rate_name,
     step_name,
+    worst_adverse_verdict,
 )
 from fairsql._front.summaries.display import count, heading_of
 from fairsql._model.errors import listing
@@ -36,9 +37,13 @@ LIMITS = (
 
 
 def headline(audit: Audit) -> str:
-    if audit._outcomes.attributes:
-        return " ".join(map(_headline_by_name, audit._attributes))
-    return _headline_by_name(audit) if audit._outcomes.moments else _headline(audit)
+    """The verdict on each attribute, adverse ones first. If none is adverse but a slice is, it says that too."""
+    adverse_first = sorted(audit._attributes, key=lambda attribute: not adverse_findings(attribute))
+    is_named = audit._outcomes.attributes or audit._outcomes.moments
+    sentences = list(map(_headline_by_name if is_named else _headline, adverse_first))
+    if (slices := audit._outcomes.by) and not adverse_findings(adverse_first[0]) and _slice_findings(audit):
+        sentences.append(f"But a group falls short within some values of {heading_of(slices)}.")
+    return " ".join(sentences)
 
 
 def headline_verdict(audit: Audit) -> str:
@@ -48,6 +53,8 @@ def headline_verdict(audit: Audit) -> str:
     verdicts = [
         each.four_fifths for attribute in audit._attributes for each in _deciding_columns(attribute) or [attribute]
     ]
+    if _slice_findings(audit):  # one of many slices may be adverse by chance, so this only withholds the pass
+        verdicts.append(TOO_FEW)
     return next(verdict for verdict in (BELOW, TOO_FEW, NOT_BELOW) if verdict in verdicts)
 
 
@@ -144,6 +151,13 @@ def terms(audit: Audit) -> list[str]:
             "reference group. There the shortfall is the selections expected at the two groups' joint rate, less those "
             "made."
         )
+        if audit._outcomes.person:
+            sentences.append("Under Compared, a person counts once in each of those, so it can exceed the people.")
+    if any(attribute._outcomes.moments for attribute in audit._attributes):
+        sentences.append(
+            'An estimated group is "below" if it is by either its estimated or its weighted rate, and "not below" only '
+            "if it is by both. Its rows are the sum of its probabilities."
+        )
     return sentences
 
 
@@ -218,7 +232,7 @@ def audit_findings(audit: Audit) -> list[str]:
         )
     findings += _four_fifths_findings(audit)
     if audit._outcomes.strata:
-        findings += [_controlled_finding(grouping) for grouping in audit._single_column_audits or [audit]]
+        findings += _controlled_findings(audit)
     noun = audit._outcomes.noun.capitalize()
     findings += [note.text for note in audit._notes if is_finding(note)]
     if left_out := groups_left_out(audit):
@@ -273,29 +287,51 @@ def _four_fifths_findings(audit: Audit) -> list[str]:
     for attribute in audit._attributes:
         if attribute.impact_ratio is not None and TOO_FEW in group_verdicts(attribute):
             findings.append(f"These groups could be on either side of four fifths: {_groups_with(attribute, TOO_FEW)}.")
-    if slices := audit._outcomes.by:
-        claims = {BELOW: "is below four fifths", FLAGGED: "has a ratio under 0.8 and a significant difference"}
-        # A slice is named for its worst verdict, by any one column or by their combinations.
-        verdicts = [set(map(overall_verdict, sliced._groupings)) for sliced in audit.by.values()]
-        worst = [BELOW if BELOW in given else FLAGGED if FLAGGED in given else None for given in verdicts]
+    return [*findings, *_slice_findings(audit)]
+
+
+def _slice_findings(audit: Audit) -> list[str]:
+    """The slices in which a group is below or flagged: overall, and then at each step of a funnel."""
+    slices = audit._outcomes.by
+    if not slices:
+        return []
+    claims = {BELOW: "is below four fifths", FLAGGED: "has a ratio under 0.8 and a significant difference"}
+    subjects = {"A group": audit}
+    if len(audit.stages) > 1:
+        subjects |= {f"At the step from {step_name(audit, s)}, a group": stage for s, stage in audit.stages.items()}
+    findings = []
+    for subject, passage in subjects.items():
+        worst = list(map(worst_adverse_verdict, passage.by.values()))
         for verdict, claim in claims.items():
             if names := [slices.label(index) for index, given in enumerate(worst) if given == verdict]:
-                findings.append(f"A group {claim} within these values of {heading_of(slices)}: {listing(names)}.")
+                findings.append(f"{subject} {claim} within these values of {heading_of(slices)}: {listing(names)}.")
     return findings
 
 
-def _controlled_finding(audit: Audit) -> str:
+def _controlled_findings(audit: Audit) -> Iterator[str]:
+    """What the tests within strata say of each column: overall, and at any step of a funnel where groups differ."""
     strata = audit._outcomes.strata
     assert strata
-    groups = audit._outcomes.groups
+    within = f"each {' and '.join(strata.names)}"
+    differ = f"these differ from the reference by more than chance (p under {ALPHA})"
+    for column in audit._single_column_audits or [audit]:
+        name = heading_of(column._outcomes.groups)
+        opening = f"From {step_name(audit)}, within {within}" if audit.stages else f"Within {within}"
+        if differing := _differing_within_strata(column):
+            yield f"{opening}, {differ}: {differing}."
+        elif column.groups["controlled_p_value"].null_count == column.groups.num_rows:
+            yield f"{opening}, no group of {name} can be compared with the reference."
+        else:
+            yield f"{opening}, chance could explain the differences by {name} that can be tested."
+        for step, stage in column.stages.items() if len(audit.stages) > 1 else ():
+            if differing := _differing_within_strata(stage):
+                yield f"At the step from {step_name(audit, step)}, within {within}, {differ}: {differing}."
+
+
+def _differing_within_strata(audit: Audit) -> str:
     p_values = audit.groups["controlled_p_value"].to_pylist()
-    within = f"Within each {' and '.join(strata.names)}"
-    if differing := [groups.label(group) for group, p in enumerate(p_values) if p is not None and p < ALPHA]:
-        names = listing(differing, _MAX_GROUP_NAMES)
-        return f"{within}, these differ from the reference by more than chance (p under {ALPHA}): {names}."
-    if all(p is None for p in p_values):
-        return f"{within}, no group of {heading_of(groups)} can be compared with the reference."
-    return f"{within}, chance could explain the differences by {heading_of(groups)} that can be tested."
+    names = [audit._outcomes.groups.label(group) for group, p in enumerate(p_values) if p is not None and p < ALPHA]
+    return listing(names, _MAX_GROUP_NAMES) if names else ""
 
 
 def drift_finding(check: Check) -> str:

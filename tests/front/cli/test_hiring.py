@@ -88,3 +88,13 @@ def test_a_missing_extra_gives_its_command(run, table, monkeypatch):
         "install",
         "fairsql[excel]",
     ]
+
+
+def test_an_interval_gate_is_not_passed_by_cutting_the_groups_thin(run):
+    hired = {"F": 15, "M": 30}
+    rows = [f"{sex},{race},{i < hired[sex]}\n" for sex in hired for race in "abcdefgh" for i in range(60)]
+    Path("export.csv").write_text("sex,race,hired\n" + "".join(rows))
+    flags = "--decision hired --min-impact-ratio 0.8 --gate interval --json"
+    done = run(f"audit export.csv --sensitive sex,race {flags}", code=1)
+    assert done.json["impact_ratio_interval"][1] > 0.8
+    assert [problem.split(",")[0] for problem in done.json["problems"]] == ["The impact ratio by sex is 0.5"]
