@@ -17,6 +17,7 @@ WRITERS = {
     "parquet": "new.write_scores(con, 'people', 'scores.parquet', if_exists='replace', keep='id')",
     "view": "new.create_view(con, 'people', 'decisions', replace=True)",
     "registry": "fairsql.Registry(con).add('loans', new)",
+    "figures": "new.audit(con, 'people').write(con, 'fairness', if_exists='append', replace_by='attribute')",
     "file": "new.save('model.json')",
 }
 
@@ -74,6 +75,7 @@ def publish_old(con, model):
     model.write_scores(con, "training", "scores", keep="id")
     model.write_scores(con, "training", "scores.parquet", keep="id")
     model.create_view(con, "training", "decisions")
+    model.audit(con, "training").write(con, "fairness")
     model.save("model.json")
     Registry(con).add("loans", model)
     con.close()
@@ -86,6 +88,7 @@ def state(folder):
         return [
             [rows(con, f"SELECT id, fair_margin FROM '{output}' ORDER BY ALL") for output in outputs],
             rows(con, "SELECT comment FROM duckdb_views() WHERE view_name = 'decisions'"),
+            rows(con, "SELECT model, group_name, selected FROM fairness ORDER BY ALL"),
             Registry(con).get("loans"),
             Model.load(folder / "model.json"),
         ]

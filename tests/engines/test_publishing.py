@@ -188,9 +188,11 @@ def test_a_rerun_replaces_its_own_days_and_the_comment_names_each_model(db, peop
         other.write_scores(db.con, "again", "scores", **options)
     else:
         expected = [(i, people_model.id if i % 4 > 1 else other.id) for i in range(400) if i % 4 > 1 or i < 200]
-        for _ in range(2):
-            other.write_scores(db.con, "again", "scores", replace_by="day", **options)
-            assert [(row["id"], row["fair_model"]) for row in contents(db, "scores")] == expected
+        with pytest.warns(fairsql.FairSQLWarning, match=f"200 were decided by another model, '{people_model.id}'"):
+            assert other.write_scores(db.con, "again", "scores", replace_by="day", **options).replaced == 200
+        assert [(row["id"], row["fair_model"]) for row in contents(db, "scores")] == expected
+        assert other.write_scores(db.con, "again", "scores", replace_by="day", **options).replaced == 100
+        assert [(row["id"], row["fair_model"]) for row in contents(db, "scores")] == expected
     comment = {
         "duckdb": "SELECT comment FROM duckdb_tables() WHERE table_name = 'scores'",
         "postgres": "SELECT obj_description('scores'::regclass)",

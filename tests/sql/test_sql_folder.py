@@ -65,7 +65,9 @@ def test_the_bi_queries_agree_with_the_audit(adult, adult_model):
     adult.execute("UPDATE adult SET sex = 'X' WHERE rowid % 1000 = 0")
     adult_model.create_view(adult, "adult", "decisions", reasons=1)
     adult.execute("CREATE TABLE scored AS FROM decisions")
-    found = {file.stem: adult.sql(file.read_text(encoding="utf-8")).df() for file in (SQL / "bi").glob("*.sql")}
+    dashboard = ("monthly_rates", "moved_features", "failed_runs")  # the test of examples/monthly runs these
+    files = [file for file in (SQL / "bi").glob("*.sql") if file.stem not in dashboard]
+    found = {file.stem: adult.sql(file.read_text(encoding="utf-8")).df() for file in files}
     scored = adult.table("scored").df()
     decided = scored[scored["sex"] != "X"].astype({"fair_decision": bool})
     rejected = decided[~decided["fair_decision"]]
