@@ -1,5 +1,5 @@
--- Makes the folder `applications`: a year of made-up loan applications, 3,000 a month.
--- To write it again, run `duckdb -f applications.sql` here.
+-- Writes the folder `applications`: a year of made-up loan applications, 3,000 a month, the same on every run.
+-- Run it with `duckdb -f applications.sql`.
 
 -- A number between 0 and 1 that is the same on every run.
 CREATE MACRO draw(id, purpose) AS (('0x' || left(md5(id || purpose), 8))::BIGINT + 0.5) / 2 ^ 32;

@@ -122,7 +122,7 @@ def stale_view_warnings(publisher: Publisher, name: str) -> list[Note]:
     named = ", ".join(f"{row['view']!r} (version {row['version']})" for row in stale)
     text = (
         f"These views still decide with an older version of {name!r}: {named}. "
-        "To move one, create it again from the new version, with replace=True."
+        "To move one, replace it with create_view from the new version."
     )
     return [warning("views", text)]
 

@@ -1,10 +1,12 @@
 -- Each group's selection rate and impact ratio by month, with 95% intervals. A group of any size appears, so filter on
--- `rows` before the result is shared. Where `estimated` is true, the groups were inferred and the figures are estimates.
+-- `rows` before the result is shared. Where `estimated` is true, the groups were inferred: the figures are estimates,
+-- and `four_fifths` judges both ratios.
 SELECT
     figures.month,
     attribute,
     group_name,
     figures.rows,
+    unit,
     unscored,
     selection_rate,
     selection_rate_low,
@@ -14,7 +16,9 @@ SELECT
     impact_ratio_high,
     four_fifths,
     flagged,
+    set_aside,
     estimated,
+    weighted_ratio,
     model
 FROM (
     -- A month that was appended twice counts as its latest run.

@@ -108,6 +108,20 @@ def test_every_published_figure_is_the_checks(db, model):
             assert all(row[name] == getattr(sliced, name[8:]) for name in row if name.startswith("overall_"))
 
 
+def test_a_models_tables_count_its_knock_outs_and_mark_its_unknown_groups(db):
+    db.execute("CREATE VIEW flagged AS SELECT *, id % 7 = 0 AS bankrupt FROM people")
+    roles = {"target": "good", "favorable": True, "sensitive": "race", "features": "pay", "tie_break": "id"}
+    model = fairsql.fit(db, "flagged", **roles, knockout="bankrupt", unknown="c")
+    model.create_view(db, "flagged", "decisions")
+    by_hand = """
+        SELECT race, count(*), count_if(fair_decision AND NOT bankrupt), if(race = 'c', 'unknown', NULL)
+        FROM decisions GROUP BY race ORDER BY race"""
+    for result in (model.audit(db, "flagged"), model.check(db, "flagged")):
+        rows = rows_where(result.table, attribute="race")
+        shown = [(row["group_name"], row["rows"], row["selected"], row["set_aside"]) for row in rows]
+        assert shown == db.sql(by_hand).fetchall()
+
+
 def test_a_second_run_adds_no_rows_and_spares_the_slice_of_nulls(db, model):
     def months():
         return db.sql(

@@ -35,6 +35,9 @@ def loans():
         "state": random.choice(["CA", "OR", "NY", "TX"], size),
         "opened": np.datetime64("2024-01-01") + random.integers(0, 400, size),
         "copies": random.integers(1, 4, size),
+        "bankrupt": np.arange(size) % 19 == 0,
+        "p_a": 0.05 + 0.9 * (pay > 44),
+        "p_b": 0.95 - 0.9 * (pay > 44),
         "approved": np.where(pay - 3 * arrears.clip(0) + random.normal(0, 8, size) > 40, "yes", "no"),
     }
     with duckdb.connect() as con:
@@ -55,6 +58,7 @@ COLUMNS = st.tuples(
         {"exclude": "state", "categorical": {"copies"}},
     ),
     one_of({"special": {"arrears": -9}}, {"special": [-9], "monotone": "auto"}, {"min_bin_share": np.float32(0.1)}),
+    one_of({"knockout": "bankrupt"}),
     one_of({"tie_break": "id"}, {"smoothing": "laplace", "min_group_size": 200}),
 )
 GOALS = one_of(
@@ -80,6 +84,24 @@ def test_the_options_of_a_saved_model_fit_it_again(loans, columns, goal):
     stored = pickle.loads(pickle.dumps(model)).options
     assert stored.keys() >= {*options, "target", "favorable", "sensitive", "method"}
     again = fairsql.fit(loans, "loans", **stored)
+    assert (again.id, again.options) == (model.id, stored)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"knockout": "bankrupt", "places": 100},
+        {"sensitive": "state", "unknown": ["TX"]},
+        {"sensitive": [], "constraint": "none"},
+        {"inferred": {"race": ("p_a", "p_b")}, "constraint": "none"},
+    ],
+    ids=["knockout", "unknown", "no groups", "inferred"],
+)
+def test_policies_and_groups_come_back_too(loans, options):
+    model = fairsql.fit(loans, "loans", **options)
+    stored = pickle.loads(pickle.dumps(model)).options
+    again = fairsql.fit(loans, "loans", **stored)
+    assert stored.keys() >= options.keys()
     assert (again.id, again.options) == (model.id, stored)
 
 

@@ -1,13 +1,18 @@
 """Run the examples in the README and the docs.
 
-A page's `python` blocks run in order in one namespace, and its `bash` blocks' `fairsql` commands between them,
-all in an empty folder. A `cp` copies one of the repository's files there. The `text` blocks straight after a block must
-appear in what that block printed.
+A page's `python` blocks run in order in one namespace, and its `bash` blocks' `fairsql` and `duckdb` commands between
+them, all in an empty folder. A `cp` copies the repository's files there. The `text` blocks straight after a block must
+appear in what that block printed, which for a shell includes standard error.
 """
 
+import io
 import re
 import shlex
 import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -22,12 +27,21 @@ def blocks(page):
 def run_commands(block):
     for line in block.replace("\\\n", " ").splitlines():
         if line.startswith("cp "):
-            _, source, target = shlex.split(line)
-            shutil.copy(ROOT / source, target)
+            _, *sources, target = shlex.split(line)
+            for source in sources:
+                shutil.copy(ROOT / source, target)
+        elif line.startswith("duckdb "):
+            client = shutil.which("duckdb", path=sysconfig.get_path("scripts"))
+            print(subprocess.check_output([client, "-bail", *shlex.split(line)[1:]], encoding="utf-8"))
         elif line.startswith("fairsql "):
             expected = int(found[1]) if (found := re.search(r"# exits (\d)", line)) else 0
-            with pytest.raises(SystemExit) as ended:
-                main(shlex.split(line, comments=True)[1:])
+            words = shlex.split(line, comments=True)[1:]
+            typed = b""
+            if "<" in words:
+                *words, _, file = words
+                typed = Path(file).read_bytes()
+            with pytest.raises(SystemExit) as ended, mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(typed))):
+                main(words)
             assert ended.value.code == expected, line
 
 
@@ -43,5 +57,5 @@ def run_page(page, capsys, namespace):
             continue
         elif language == "sql" and printed is not None and page.name == "README.md":
             assert "".join(block.split()) == "".join(printed.split())
-        output = capsys.readouterr().out
-        printed = output if language in ("python", "bash") else None
+        captured = capsys.readouterr()
+        printed = {"python": captured.out, "bash": captured.out + captured.err}.get(language)

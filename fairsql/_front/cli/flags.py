@@ -156,6 +156,7 @@ _CALL = rf"fairsql\.\w+\(con, (?:(?:{_QUOTED}), )+(?P<keywords>.*)\)$"
 _COMMANDS = {
     "import_file": "`fairsql import`",
     "write_scores": "`fairsql score`",
+    "create_view": "`fairsql view`",
     "Model.audit": "`fairsql audit`",
     "Model.scorecard": "`fairsql show --scorecard`",
     "Check.problems": "the output of --json",

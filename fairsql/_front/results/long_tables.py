@@ -15,6 +15,7 @@ from fairsql._audit.slices import Slices
 from fairsql._front.results import tables
 from fairsql._front.summaries.display import heading_of
 from fairsql._jobs.figures import unclashed
+from fairsql._roles.groups import unknown_groups
 
 if TYPE_CHECKING:
     from fairsql._front.results.audit import Audit
@@ -76,7 +77,7 @@ _CHECK_OVERALL = {
 }
 _CHECK_GROUP = _numbers("rows", "selected", "selection_rate", "fitted_rate")
 _CHECK_COLUMNS = {
-    **_texts("level", "attribute", "group_name", "feature"),
+    **_texts("level", "attribute", "group_name", "set_aside", "feature"),
     **_flags("moved"),
     **_CHECK_GROUP,
     **_numbers("psi", "unseen", "missing", "fitted_missing", "out_of_range"),
@@ -133,8 +134,10 @@ def _check_rows(check: Check) -> Iterator[Row]:
     overall = _overall({name: getattr(check, name) for name in _CHECK_OVERALL})
     shared = overall | _verdict(check.problems) | {"notes": " ".join(check.notes)}
     groups = check._fitted.rule.groups
+    unknown = unknown_groups(check._fitted)
     for group, figures in enumerate(check.groups.select([*_CHECK_GROUP, "moved"]).to_pylist()):
-        yield {"attribute": heading_of(groups), "group_name": groups.show(group), **figures, **shared}
+        names = {"attribute": heading_of(groups), "group_name": groups.show(group)}
+        yield names | {"set_aside": "unknown" if group in unknown else None} | figures | shared
     for figures in check.features.to_pylist():
         yield figures | shared
 

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-import sys
+import sysconfig
 from datetime import date
 
 import duckdb
@@ -15,18 +15,14 @@ from tests.engines import warehouses
 from tests.support.paths import ROOT
 
 EXAMPLE = ROOT / "examples" / "monthly"
-FILES = f"read_parquet('{EXAMPLE}/applications/*/*.parquet')"
 MONTHS = [date(2025, month, 1) for month in range(7, 13)]
 
 
 @pytest.fixture
 def run_script(tmp_path):
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("loans.duckdb*"))
-    command = tmp_path / "bin" / "fairsql"
-    command.parent.mkdir()
-    command.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m fairsql "$@"\n')
-    command.chmod(0o755)
-    environment = os.environ | {"PATH": f"{command.parent}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(ROOT)}
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "PYTHONPATH": str(ROOT)}
 
     def run(*arguments):
         done = subprocess.run(["sh", tmp_path / "run.sh", *arguments], env=environment, capture_output=True, text=True)
@@ -38,7 +34,7 @@ def run_script(tmp_path):
 
 def assert_the_year_went_as_told(db, done):
     alerts = [line.split()[1] for line in done.stdout.splitlines() if line.startswith("ALERT")]
-    assert alerts == ["score", "check", "audit", "check"]
+    assert alerts == ["score", "check", "check", "audit"]
     registry = fairsql.Registry(db.con)
     first, recalibrated, refitted, rolled_back = registry.list()["id"].to_pylist()
     assert rolled_back == recalibrated
@@ -63,8 +59,8 @@ def assert_the_year_went_as_told(db, done):
         assert shown["impact_ratio_low"] <= shown["impact_ratio"] <= shown["impact_ratio_high"]
     moved = [(row["month"].month, row["feature"]) for row in dashboard("moved_features")]
     assert moved == [(10, "debt_percent"), (11, "debt_percent")]
-    failed = [(row["command"], row["month"].month) for row in dashboard("failed_runs")]
-    assert failed == [("check", 11), ("check", 10)]
+    failed = [(row["command"], row["month"] and row["month"].month) for row in dashboard("failed_runs")]
+    assert failed == [("audit", None), ("audit", 12), ("check", 11), ("check", 10)]
 
 
 @pytest.mark.slow
@@ -75,14 +71,8 @@ def test_on_duckdb(run_script, tmp_path):
 
 
 @pytest.mark.engines
-def test_on_postgres(run_script, postgres, postgres_url, con):
-    postgres.load("applications", con.sql(f"FROM {FILES}").to_arrow_table())
-    assert_the_year_went_as_told(postgres, run_script(postgres_url))
-
-
-@pytest.mark.slow
-def test_the_files_are_what_their_query_makes(con, tmp_path, monkeypatch):
+def test_on_postgres(run_script, postgres, postgres_url, con, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     con.execute((EXAMPLE / "applications.sql").read_text(encoding="utf-8"))
-    made = con.sql("FROM 'applications/*/*.parquet' ORDER BY id").fetchall()
-    assert made == con.sql(f"FROM {FILES} ORDER BY id").fetchall()
+    postgres.load("applications", con.sql("FROM 'applications/*/*.parquet'").to_arrow_table())
+    assert_the_year_went_as_told(postgres, run_script(postgres_url))

@@ -61,6 +61,40 @@ def test_a_file_can_give_a_required_flag_and_a_table_is_no_path(run):
         assert ("School, or the lack of it",) in con.sql("SELECT DISTINCT fair_reason_1 FROM scores").fetchall()
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
+@pytest.mark.parametrize(
+    ("command", "table", "flags"),
+    [
+        (
+            "fit",
+            "target = 'income'\nsensitive = ['race']\nunknown = ['Other']\nknockout = ['young']\nfeatures = 'education'",
+            "--target income --sensitive race --unknown Other --knockout young --features education",
+        ),
+        (
+            "audit",
+            "stages = ['applied', 'young']\nperson = 'id'\nsensitive = 'race'\nunknown = 'Other'",
+            "--stages applied,young --person id --sensitive race --unknown Other",
+        ),
+        (
+            "audit",
+            "decision = 'young'\ninferred = { origin = ['p_a', 'p_b'] }",
+            "--decision young --inferred origin=p_a,p_b",
+        ),
+    ],
+    ids=["policy", "funnel", "inferred"],
+)
+def test_a_file_and_flags_give_the_same_result(run, command, table, flags):
+    with duckdb.connect("hr.duckdb") as con:
+        con.execute("""
+            CREATE VIEW extended AS
+            SELECT *, true AS applied, age < 25 AS young, 0.1 + 0.8 * (id % 2) AS p_a, 1 - p_a AS p_b
+            FROM applicants""")
+    config = options_file(f"[{command}]\n{table}")
+    start = f"{command} extended {DB} --json"
+    assert run(f"{start} {config}").json == run(f"{start} {flags}").json
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -86,7 +120,7 @@ def test_register_promote_and_roll_back(run):
     assert run(f"register model.json hiring {DB} --json").json == {"name": "hiring", "version": 1, "id": first.id}
     run(f"view hiring applicants decisions {DB}")
     promoted = run(f"recalibrate hiring applicants --rate 0.1 --register hiring {DB} --json")
-    assert "'decisions' (version 1). To move one, create it again from the new version, with --replace." in promoted.err
+    assert "'decisions' (version 1). To move one, replace it with `fairsql view` from the new version." in promoted.err
     assert run(f"views hiring {DB} --json").json == [
         {"view": "decisions", "version": 1, "id": first.id, "current": False}
     ]
