@@ -73,6 +73,7 @@ bench-check: .venv/.all .venv-peers/.ready .venv-trino/.ready
 	$(BIN)/python -m benchmarks.accuracy German
 	$(BIN)/python -m benchmarks.audits --rows 50000
 	$(BIN)/python -m benchmarks.scoring --rows 50000 --repeats 1
+	$(BIN)/python -m benchmarks.decide --lines 2000
 	$(BIN)/python -m benchmarks.blind --rows 5000 speed peer-speed
 	.venv-peers/bin/python -m benchmarks.scorecards --rows 5000 speed
 	$(BIN)/python -m benchmarks.warehouses --rows 20000
