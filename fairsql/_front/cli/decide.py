@@ -56,7 +56,8 @@ def decide(model: ModelName, db: Db = None, **options: Any) -> None:
         except FairSQLError as error:
             bad_lines.append(number)
             answer = {"line": number, "error": _in_json_terms(str(error))}
-        print_json_line(answer)
+        if not print_json_line(answer):
+            break  # nobody reads the answers, and the input may never end
     if bad_lines:
         raise FairSQLError(f"{len(bad_lines):,} of the lines got no decision. The first is line {bad_lines[0]:,}.")
 

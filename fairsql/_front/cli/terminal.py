@@ -37,12 +37,15 @@ def print_sql(sql: str) -> None:
     _write(sys.stdout, sql)
 
 
-def _write(stream: TextIO, text: str) -> None:
+def _write(stream: TextIO, text: str) -> bool:
+    """Print a line, and return False if that shows the reader to have gone."""
     try:
         print(text, file=stream, flush=True)
     except BrokenPipeError:
         # The reader has seen enough, as `head` does. The work, and so the exit code, must not depend on that.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return False
+    return True
 
 
 def print_result(result: object, as_json: bool, **extra_keys: object) -> None:
@@ -57,9 +60,9 @@ def print_result(result: object, as_json: bool, **extra_keys: object) -> None:
     print_out(re.sub(r"[^\n -~]", _escaped_for_json, text))
 
 
-def print_json_line(value: object) -> None:
-    """Print JSON on one line, and flush it, since the reader may wait for it before it writes more."""
-    _write(sys.stdout, re.sub(r"[^ -~]", _escaped_for_json, msgspec.json.encode(value).decode()))
+def print_json_line(value: object) -> bool:
+    """Print JSON on one line at once, since the reader may be waiting for it. Return False if the reader has gone."""
+    return _write(sys.stdout, re.sub(r"[^ -~]", _escaped_for_json, msgspec.json.encode(value).decode()))
 
 
 def _escaped_for_json(match: re.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import subprocess
 import sys
 from datetime import date
 from pathlib import Path
@@ -68,7 +69,7 @@ def test_a_file_can_give_a_required_flag_and_a_table_is_no_path(run):
     [
         (
             "fit",
-            "target = 'income'\nsensitive = ['race']\nunknown = ['Other']\nknockout = ['young']\nfeatures = 'education'",
+            "target = 'income'\nsensitive = 'race'\nunknown = ['Other']\nknockout = ['young']\nfeatures = 'education'",
             "--target income --sensitive race --unknown Other --knockout young --features education",
         ),
         (
@@ -178,6 +179,19 @@ def test_decide_answers_as_the_view_does_and_goes_on_after_a_bad_line(decide):
 
     answers, err = decide("model.json --reasons 1 --reason-labels agee=Age", rows, 2)
     assert not answers and "Did you mean 'age'" in err
+
+
+@pytest.mark.slow
+def test_decide_answers_each_line_at_once_and_stops_when_nobody_reads(run):
+    command = [sys.executable, "-m", "fairsql", "decide", "model.json"]
+    with duckdb.connect("hr.duckdb") as con:
+        (row,) = con.sql("FROM applicants LIMIT 1").to_arrow_table().to_pylist()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        print(json.dumps(row), file=process.stdin, flush=True)
+        assert json.loads(process.stdout.readline()) == Model.load("model.json").decide(row)
+        process.stdout.close()
+        print(json.dumps(row), file=process.stdin, flush=True)
+        assert process.wait(timeout=60) == 0
 
 
 def test_decide_reads_dates_from_text(decide):
