@@ -69,6 +69,7 @@ GOALS = one_of(
     {"min_impact_ratio": 0.8, "blind": True},
     {"constraint": "equal_opportunity"},
     {"constraint": "none"},
+    {"constraint": "none", "scale": (600, 50, 20), "cutoff": 490},
     {"method": "hffnb"},
 )
 

@@ -27,6 +27,7 @@ COMMANDS = {
     "Model.report": "report",
     "Model.recalibrate": "recalibrate",
     "Model.save": "show --output",
+    "Model.save_scorecard": "show --scorecard --output",
     "Model.load": "show",
     "Audit.save": "audit --output",
     "Audit.report": "audit --output",

@@ -46,6 +46,21 @@ def test_an_options_file_gives_defaults_and_its_paths_are_relative_to_it(run):
     assert (options["rate"], options["monotone"], options["tie_break"]) == (0.3, {"age": "up"}, "id")
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
+def test_a_saved_card_is_found_beside_the_options_file_and_a_refit_does_not_need_it(run):
+    config = options_file("[fit]\nscorecard = 'card.csv'\ncutoff = 600\ntarget = 'income'", "jobs/options.toml")
+    run("fit applicants.csv --constraint none --scale 600,50,20 --features age,education -o scaled.json")
+    run("show scaled.json --scorecard -o jobs/card.csv")
+    run(f"fit applicants {DB} {config} -o given.json")
+    Path("jobs/card.csv").unlink()
+    scaled = Model.load("scaled.json")
+    given = Model.load("given.json")
+    assert given.scorecard["points"].to_pylist() == scaled.scorecard["points"].to_pylist()
+    with duckdb.connect("hr.duckdb") as con:
+        assert fairsql.fit(con, "applicants", **given.options).id == given.id
+
+
 def test_a_file_can_give_a_required_flag_and_a_table_is_no_path(run):
     config = options_file(
         """
