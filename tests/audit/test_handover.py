@@ -110,7 +110,7 @@ def test_a_step_that_is_below_in_one_slice_is_shown_though_all_else_passes(con, 
     table = pd.DataFrame(rows, columns=["sex", "site", "step"])
     audit = fairsql.audit(con, table, sensitive="sex", decision="step", stages=[*"abc"], by="site")
     assert {each.four_fifths for each in (audit, *audit.stages.values(), *audit.by.values())} == {"not below"}
-    assert "not below a to b: below" in text(audit)
+    assert re.search(r"x a to b sex 0.600 \S+ below", text(audit))
     assert "at single steps a to b: below" in text(audit.by["x"])
     tables = lines(saved(audit, tmp_path)["Tables"])
     below_heading = tables[tables.index(["A to b: impact ratios by sex, for each site"]) :]
@@ -118,6 +118,14 @@ def test_a_step_that_is_below_in_one_slice_is_shown_though_all_else_passes(con, 
     page = reported(audit, tmp_path)
     assert "But a group falls short within some values of site." in re.search('id="headline">(.*)', page)[1]
     assert "At the step from a to b, a group is below four fifths within these values of site: 'x'." in page
+
+
+def test_a_slice_that_is_below_by_one_column_alone_is_not_merely_too_few_to_tell(con):
+    counts = {(sex, race, "x"): (15 if sex == "F" else 30, 60) for sex in "FM" for race in "abcdefgh"}
+    table = counted(counts, ["sex", "race", "site"])
+    audit = fairsql.audit(con, table, decision="hired", sensitive=["sex", "race"], by="site")
+    assert audit.by["x"].four_fifths == "too few to tell"
+    assert re.search(r"x sex 0.500 \S+ below", text(audit))
 
 
 def test_the_headline_opens_with_the_attribute_that_is_below(con, tmp_path):

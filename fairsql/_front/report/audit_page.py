@@ -19,6 +19,7 @@ from fairsql._front.report.funnel import funnel_section
 from fairsql._front.report.page import MIN_ROWS_SHOWN, Chart, Content, Page, Section
 from fairsql._front.summaries.audit import (
     FLAGGED,
+    adverse_slice_grids,
     audit_facts,
     detail_grids,
     error_rate_grid,
@@ -55,7 +56,7 @@ def audit_page(audit: Audit) -> Page:
         assumptions_section(audit, *([Facts([("source, in full", query)])] if query else [])),
     ]
     if len(audit.by) > _MAX_SLICES_INLINE:
-        sections.append(Section("Every slice", [slice_grid(audit)]))
+        sections.append(Section("Every slice", [slice_grid(audit), *adverse_slice_grids(audit)]))
     if research_facts := [fact for fact in facts if fact[0] in _RESEARCH_FIGURES]:
         sections.append(Section("Measures that researchers use", [Facts(research_facts)]))
     return Page(
@@ -150,7 +151,7 @@ def _slice_contents(audit: Audit) -> list[Content]:
     grid = slice_grid(audit)
     audits = list(audit.by.values())
     if len(audits) <= _MAX_SLICES_INLINE:
-        return [text, grid]
+        return [text, grid, *adverse_slice_grids(audit)]
 
     def ratio_limits(index: int) -> tuple[float, float]:
         low, high = audits[index].impact_ratio_interval or (1, 2)  # a slice without a ratio sorts last

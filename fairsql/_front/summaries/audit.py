@@ -53,7 +53,7 @@ def audit_blocks(audit: Audit) -> list[Block]:
     if audit.stages:
         blocks += [steps_grid(audit), *map(step_grid, audit.marginals.values())]
     if audit._outcomes.by:
-        blocks.append(slice_grid(audit))
+        blocks += [slice_grid(audit), *adverse_slice_grids(audit)]
     if any(audit.groups["small"].to_pylist()):
         blocks.append(f"* Under 2% of the {audit._outcomes.noun}.")
     notes = [note for note in audit._notes if not note.warning]
@@ -87,16 +87,12 @@ def worst_adverse_verdict(audit: Audit) -> str | None:
     return next((verdict for verdict in ADVERSE if verdict in verdicts), None)
 
 
-def adverse_steps(audit: Audit) -> dict[str, str]:
-    """The steps of a funnel at which a group is below or flagged, by name, each with its worst verdict."""
+def _adverse_steps(audit: Audit) -> str:
+    """The steps of a funnel at which a group is below or flagged, each with its worst verdict."""
     if len(audit.stages) < 2:  # a single step is the whole funnel
-        return {}
+        return ""
     verdicts = {step_name(audit, step): worst_adverse_verdict(stage) for step, stage in audit.stages.items()}
-    return {name: verdict for name, verdict in verdicts.items() if verdict}
-
-
-def _adverse_steps_text(audit: Audit) -> str:
-    return "; ".join(f"{name}: {verdict}" for name, verdict in adverse_steps(audit).items())
+    return "; ".join(f"{name}: {verdict}" for name, verdict in verdicts.items() if verdict)
 
 
 def step_name(audit: Audit, step: object = None) -> str:
@@ -140,7 +136,7 @@ def audit_facts(audit: Audit) -> list[tuple[str, str]]:
         ("parity gap", with_interval(audit.parity_gap, audit.parity_gap_interval)),
         ("impact ratio", with_interval(audit.impact_ratio, audit.impact_ratio_interval)),
         ("four-fifths rule", overall_verdict(audit)),
-        ("at single steps", _adverse_steps_text(audit) or "-"),
+        ("at single steps", _adverse_steps(audit) or "-"),
         ("groups left out", groups_left_out(audit) or "-"),
         ("equal-opportunity gap", figure(audit.equal_opportunity_gap)),
         ("equalised-odds gap", figure(audit.equalized_odds_gap)),
@@ -317,16 +313,36 @@ def slice_grid(audit: Audit) -> Grid:
         ]
         for i, sliced in enumerate(audit.by.values())
     ]
-    remarks = {
-        "at single steps": [_adverse_steps_text(sliced) for sliced in audit.by.values()],
-        "left out": [groups_left_out(sliced, max_names=1) for sliced in audit.by.values()],
-    }
-    for heading, texts in remarks.items():
-        if any(texts):
-            header.append(heading)
-            for line, text in zip(lines, texts, strict=True):
-                line.append(text)
+    left_out = [groups_left_out(sliced, max_names=1) for sliced in audit.by.values()]
+    if any(left_out):
+        header.append("left out")
+        for line, text in zip(lines, left_out, strict=True):
+            line.append(text)
     return Grid(header, lines)
+
+
+def adverse_slice_grids(audit: Audit) -> list[Grid]:
+    """A table of the adverse verdicts that a slice's own line can hide: by one column alone, or at a single step."""
+    slices = audit._outcomes.by
+    assert slices
+    lines = []
+    for index, sliced in enumerate(audit.by.values()):
+        steps = sliced.stages if len(sliced.stages) > 1 else {}
+        parts = [(None, column) for column in sliced._single_column_audits]
+        parts += [(step, grouping) for step, stage in steps.items() for grouping in stage._groupings]
+        lines += [
+            [
+                slices.label(index),
+                *([step_name(audit, step)] if audit.stages else []),
+                heading_of(part._outcomes.groups),
+                with_interval(part.impact_ratio, part.impact_ratio_interval),
+                overall_verdict(part),
+            ]
+            for step, part in parts
+            if overall_verdict(part) in ADVERSE
+        ]
+    names = [heading_of(slices), *(["step"] if audit.stages else []), "falls short by"]
+    return [Grid([*names, "impact ratio", "four-fifths"], lines, names=len(names))] if lines else []
 
 
 def comparison_blocks(title: str, audits: Mapping[str, Audit], skipped: Mapping[str, str]) -> list[Block]:
