@@ -37,6 +37,7 @@ def write():
     con = duckdb.connect("shop.duckdb")
     log = logging.getLogger("fairsql")
     log.setLevel(logging.DEBUG)
+    log.addFilter(lambda record: record.levelno == logging.DEBUG)  # the statements
     log.addFilter(lambda record: record.args[-1].startswith(("SELECT", "EXPLAIN")) or tick())
     sys.addaudithook(lambda event, _: event in ("os.mkdir", "os.chmod", "os.rename", "shutil.rmtree") and tick())
     eval(sys.argv[2])

@@ -77,6 +77,7 @@ def assert_selects_what_it_says(con, model, table="t", weight="1"):
 def after_each_statement(action):
     """Calls `action` with the text of each statement, through fairsql's log."""
     handler, logger = logging.Handler(), logging.getLogger("fairsql")
+    handler.addFilter(lambda record: record.levelno == logging.DEBUG)  # the count of passes is INFO
     handler.emit = lambda record: action(record.getMessage())
     level = logger.level
     logger.addHandler(handler)

@@ -1,6 +1,7 @@
 """Each command gives what the library gives."""
 
 import inspect
+import re
 from pathlib import Path
 
 import duckdb
@@ -80,7 +81,9 @@ def test_without_a_database_any_name_is_a_file(run):
 
 def test_show_and_sql(run):
     model = Model.load("model.json")
-    assert run("show model.json").out == f"{model}\n"
+    # The shell words a note's option as a flag, and says which commands have it.
+    shown = re.sub(r"\(--exclude:.*?\)", "", run("show model.json").out, flags=re.DOTALL)
+    assert shown.split() == str(model).replace("exclude=", "--exclude").split()
     assert run("show model.json --scorecard --json").json == model.scorecard.to_pylist()
     assert "Bachelors" in run("show model.json --scorecard").out
     wanted = model.sql("hr.t", dialect="postgres", keep=["id"], prefix="x_", reasons=2)
