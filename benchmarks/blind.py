@@ -89,7 +89,7 @@ def by_ratio(adult: pd.DataFrame) -> None:
 
 def without_order(adult: pd.DataFrame) -> None:
     """What keeping the order of bins costs. No option turns it off, so the search is given no pairs to keep."""
-    with mock.patch("fairsql._scorecards.blind.clear_pairs", return_value=[]):
+    with mock.patch("fairsql._scorecards.blind_order.BinOrder.pairs", return_value=[]):
         for sensitive, ratio in ((["sex"], 0.8), (["sex", "race"], 0.8), (["sex", "race"], 0.9)):
             decide = ours(sensitive=sensitive, min_impact_ratio=ratio)
             show(f"{' and '.join(sensitive)}, {ratio}, in any order", *held_out(adult, decide, sensitive))

@@ -103,7 +103,7 @@ class GoalOptions(declare.Options):
         super().__post_init__()
         object.__setattr__(self, "constraint", str.__str__(self.constraint))  # as plain text, which a model can store
         self._refuse_beside(f"constraint={self.constraint!r}", CONSTRAINTS[self.constraint].refuses)
-        if self.cutoff is not None:
+        if self.cutoff is not None and not self.repairs:  # a repair's cutoff= is that of the starting card
             self._refuse_beside("cutoff=", ("rate", "places", "tie_break"))
             self._require_one_card("cutoff")
         if self.places:
@@ -133,9 +133,15 @@ class GoalOptions(declare.Options):
         return by_default or any(option in self.given for option in _GAP_OPTIONS)
 
     @property
+    def repairs(self) -> bool:
+        """Whether a given scorecard is made blind."""
+        return {"scorecard", "blind"} <= self.given.keys()
+
+    @property
     def needs_labels(self) -> bool:
-        rate_from_labels = self.rate in (None, "best") and not self.places and self.cutoff is None
-        return rate_from_labels or CONSTRAINTS[self.constraint].needs_labels or self._allows_a_gap
+        rate_from_labels = self.rate == "best" or not (self.rate or self.places or self.cutoff is not None)
+        seeks_accuracy = self._allows_a_gap and not self.repairs  # a repair seeks the least change
+        return rate_from_labels or CONSTRAINTS[self.constraint].needs_labels or seeks_accuracy
 
     def goal(self, totals: Ints, tie_break: Column | None) -> Goal:
         """Return the goal for rows whose scored weight, by group and label, is `totals`."""
@@ -153,14 +159,14 @@ class GoalOptions(declare.Options):
 
     def _rate(self, totals: Ints) -> Fraction | None:
         """Return the overall rate to aim at, which is by default the favorable share of the labels."""
-        if self.cutoff is not None:
-            return None
         if self.places:
             if self.places > totals.sum():
                 raise FairSQLError(f"places={self.places} is more than the {totals.sum():,} rows that get a score.")
             return Fraction(int(self.places), int(totals.sum()))
         if self.rate is not None:
             return None if self.rate == "best" else Fraction(str(self.rate))  # 0.1 is a tenth, not the nearest float
+        if self.cutoff is not None:
+            return None
         if not labelled(totals).any():
             raise FairSQLError("No row has both a score and a label, so there is no rate to aim at. Pass rate=.")
         return Fraction(int(totals[:, YES].sum()), int(labelled(totals).sum()))

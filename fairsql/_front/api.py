@@ -218,7 +218,8 @@ def alternatives(
     """Search for less discriminatory models that never read the group, and compare them on held-out rows.
 
     The candidates are a baseline with no fairness constraint, the baseline without the features that drive its gap,
-    and blind models balanced to several impact ratios. The result has `candidates`, `model(name)` and `report(path)`.
+    and blind models balanced to several impact ratios. With `scorecard=`, the baseline is that card and the blind
+    models are its repairs. The result has `candidates`, `model(name)` and `report(path)`.
 
     Example:
         >>> import duckdb, fairsql

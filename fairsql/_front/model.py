@@ -178,10 +178,10 @@ class Model(Displayed):
 
         A model with one card lists each bin once, with NULL in the sensitive columns. `labelled`, `favorable_rate`, the
         weight of evidence `woe` and the information value `iv` are of the labelled rows of all groups together.
-        `reason` has a given card's words for the bin.
+        `reason` has a given card's words for the bin, and `start_points` a blind card's points before it was balanced.
 
-        >>> model.scorecard.column_names
-        ['sex', 'feature', 'bin', 'points', 'rows', 'labelled', 'favorable_rate', 'woe', 'iv', 'reason']
+        >>> model.scorecard.column_names[:7]
+        ['sex', 'feature', 'bin', 'points', 'rows', 'labelled', 'favorable_rate']
         """
         return scorecard_table(self._fitted)
 

@@ -25,7 +25,7 @@ from fairsql._jobs.cross_validate import (
 )
 from fairsql._jobs.fit import learn_and_record
 from fairsql._jobs.learning import LearnedRule, learn, showing_the_call
-from fairsql._jobs.methods import FitOptions, methods_using
+from fairsql._jobs.methods import GIVEN, FitOptions, methods_using
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.refit_options import without_feature
 from fairsql._model.arrays import Floats
@@ -73,6 +73,11 @@ class SearchResult:
     folds: FoldOptions
     plan: GroupPlan
 
+    @property
+    def has_given_card(self) -> bool:
+        """Whether the baseline is the caller's own card, so that the blind candidates are its repairs."""
+        return self.candidates[0].fitted.settings.method == GIVEN
+
 
 @dataclass(frozen=True)
 class _Recipe:
@@ -91,7 +96,7 @@ class _Recipe:
         kept = self._kept_features(binned)
         if self.dropped_feature:
             # The baseline was learned first. On all rows this is not done, so that `fit` gives the very same model.
-            logistic.lend_hessian(binned, kept)
+            logistic.start_near(kept, logistic.shared_optimum(binned))
         return learn(kept, folded.roles, options)
 
     def _kept_features(self, binned: BinnedRows) -> BinnedRows:
@@ -152,23 +157,23 @@ def options_from(given: Mapping[str, Any]) -> FitOptions:
 def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Progress) -> SearchResult:
     """Fit each candidate on all rows and without each fold, and compare its held-out decisions with the baseline's."""
     progress("Finding groups", 0.0)
-    as_given = replace(options, blind=bool(options.inferred), min_impact_ratio=None)
-    with showing_the_call("alternatives", source, as_given):
-        roles, rows = survey(source, options, options.min_group_size, probabilities=options.inferred)
+    on_card = options.card_columns(source) if options.target is None else []  # none of them is taken for the target
+    with showing_the_call("alternatives", source, options, unsaid=["blind"]):
+        roles, rows = survey(source, options, options.min_group_size, taken=on_card, probabilities=options.inferred)
     compared_columns = columns_to_balance(roles.plan)
 
     progress("Counting", 0.01)
-    unconstrained = replace(options, blind=False, constraint="none", min_impact_ratio=None, min_group_size=None)
     with in_folds(source, options, folds, roles, rows) as folded:
         with folded.features.whole.for_search(roles.tie_break) as all_rows:
-            baseline = _Recipe(unconstrained).fit_on_all_rows(all_rows, folded)
-            recipes = _recipes(_main_drivers(baseline, roles.plan), unconstrained, options, source)
+            baseline = _Recipe(options.unconstrained).fit_on_all_rows(all_rows, folded)
+            recipes = _recipes(baseline, roles.plan, options, source)
             shortlist = _Shortlist(recipes, progress, len(folded.used) + 1)
             fitted = shortlist.try_each(
                 "all rows",
                 lambda name, recipe: baseline if name == BASELINE else recipe.fit_on_all_rows(all_rows, folded),
             )
-        by_fold = for_each_fold(folded, partial(_try_fold, folded, shortlist), searches=True)
+            optimum = logistic.shared_optimum(all_rows)
+        by_fold = for_each_fold(folded, partial(_try_fold, folded, shortlist, optimum), searches=True)
 
     names = list(shortlist.recipes)
     patterns = np.sum([fold.patterns_of(names) for fold in by_fold], axis=0)
@@ -182,15 +187,18 @@ def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Pr
     return SearchResult(candidates, shortlist.failed, balanced_columns(roles.plan), folds, roles.plan)
 
 
-def _recipes(
-    main_drivers: Sequence[str], unconstrained: FitOptions, blind: FitOptions, source: Source
-) -> dict[str, _Recipe]:
+def _recipes(baseline: Fitted, plan: GroupPlan, blind: FitOptions, source: Source) -> dict[str, _Recipe]:
     """The candidates by name: the baseline, the baseline without each main driver, and a blind model for each ratio."""
+    unconstrained = blind.unconstrained
     recipes = {BASELINE: _Recipe(unconstrained)}
-    for feature in main_drivers:
+    if blind.cutoff is not None and 0 < baseline.rate < 1:
+        # With a feature gone, the same cutoff would select another share, and that alone changes the ratio.
+        unconstrained = replace(unconstrained, cutoff=None, rate=float(baseline.rate))
+    for feature in _main_drivers(baseline, plan):
         recipes[f"without {feature}"] = _Recipe(_without_direction(unconstrained, feature, source), feature)
+    kind = "repaired" if blind.repairs else "blind"
     for ratio in sorted({*RATIOS, blind.min_impact_ratio or RATIOS[0]}):
-        recipes[f"blind {ratio:g}"] = _Recipe(replace(blind, min_impact_ratio=ratio))
+        recipes[f"{kind} {ratio:g}"] = _Recipe(replace(blind, min_impact_ratio=ratio))
     return recipes
 
 
@@ -211,7 +219,10 @@ def _without_direction(options: FitOptions, feature: str, source: Source) -> Fit
     return replace(options, monotone=kept)
 
 
-def _try_fold(folded: FoldedTable, shortlist: _Shortlist, fold: int, binned: BinnedRows) -> _FoldResult:
+def _try_fold(
+    folded: FoldedTable, shortlist: _Shortlist, optimum: logistic.Optimum | None, fold: int, binned: BinnedRows
+) -> _FoldResult:
+    logistic.start_near(binned, optimum)
     learned = shortlist.try_each(f"fold {fold + 1}", lambda _, recipe: recipe.learn_in_fold(binned, folded))
     rows = binned.rows
     rules = [model.rule for model in learned.values()]

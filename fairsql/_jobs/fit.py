@@ -8,6 +8,7 @@ import msgspec
 from fairsql._features.binned import BinnedRows
 from fairsql._features.candidates import candidate_features
 from fairsql._features.features import Features, count_features
+from fairsql._jobs.balancing import with_balancing
 from fairsql._jobs.learning import learn, refusal, showing_the_call, unsuitable
 from fairsql._jobs.methods import FitOptions
 from fairsql._jobs.progress import Progress
@@ -57,7 +58,9 @@ def learn_and_record(binned: BinnedRows, features: Features, roles: Roles, optio
     """
     stricter = options
     for _ in range(_MOST_SEARCHES):
-        fitted = record_fit(learn(binned, roles, stricter), features, roles, options)
+        learned = learn(binned, roles, stricter)
+        fitted = record_fit(learned, features, roles, options)
+        fitted = with_balancing(fitted, learned, binned, features, roles, options)
         ranges = [rates for estimate in fitted.estimates for rates in estimated_ranges(estimate)]
         if not (options.blind and ranges):
             return fitted

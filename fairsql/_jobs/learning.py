@@ -1,6 +1,6 @@
 """Learn points and cutoffs from binned rows: the step that fitting and cross-validation share."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -131,11 +131,15 @@ def refusal(options: FitOptions, reason: str) -> FairSQLError:
 
 
 @contextmanager
-def showing_the_call(function: str, source: Source, options: Options) -> Iterator[None]:
-    """Turn an error about a role that cannot be inferred into one that shows the whole corrected call."""
+def showing_the_call(function: str, source: Source, options: Options, unsaid: Collection[str] = ()) -> Iterator[None]:
+    """Turn an error about a role that cannot be inferred into one that shows the whole corrected call.
+
+    The `unsaid` options were set by the function itself, and not by its caller.
+    """
     try:
         yield
     except UnclearRoleError as unclear:
         table = "table" if source.origin in ("query", "frame") else repr(source.name)
-        call = f"fairsql.{function}(con, {table}, {keywords(options.given | unclear.naming)})"
+        given = {name: value for name, value in options.given.items() if name not in unsaid}
+        call = f"fairsql.{function}(con, {table}, {keywords(given | unclear.naming)})"
         raise FairSQLError(f"{unclear.problem} Name it, as in {call}") from None

@@ -1,7 +1,7 @@
 """The table of methods. Each is a way to fit points and a rule for its cutoffs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fairsql._cutoffs import quantile
@@ -109,6 +109,18 @@ class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, Featur
         if not (is_named(self.constraint) or self.blind):
             object.__setattr__(self, "constraint", "none")
         object.__setattr__(self, "scorecard", read_card(self.scorecard))
+
+    @property
+    def unconstrained(self) -> "FitOptions":
+        """The options of the one card and cutoff that a blind model starts from."""
+        changes: dict[str, Any] = dict.fromkeys(["tolerance", "min_impact_ratio", "min_group_size"])
+        if self.scorecard is not None:
+            changes["monotone"] = None
+        if self.cutoff is not None:
+            changes |= dict.fromkeys(["rate", "places", "tie_break"])
+        if self.cutoff is not None or self.rate != "best":
+            changes["cost_ratio"] = None
+        return replace(self, blind=False, constraint="none", **changes)
 
     @property
     def method_name(self) -> str:

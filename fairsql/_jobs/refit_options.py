@@ -1,8 +1,8 @@
 """Record the options of a fit in its model, and give them back for a refit."""
 
+import dataclasses
 import math
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,7 +13,9 @@ from fairsql._model.bins import Categories, Ranges
 from fairsql._model.fitted import Fitted
 from fairsql._model.notes import Note, warning
 from fairsql._model.options import Options, names_in
+from fairsql._model.rule import BASE_POINTS, Rule
 from fairsql._model.stored_options import from_stored, to_stored
+from fairsql._tables.card_table import CardRow, CardTable, read_card
 
 
 def with_options(fitted: Fitted, options: Options) -> Fitted:
@@ -40,8 +42,20 @@ def without_feature(fitted: Fitted, feature: str) -> Fitted:
         if option in ("bins", "special", "monotone") and isinstance(value, Mapping):
             makes_groups = option == "bins" and feature in fitted.rule.groups.names
             options[option] = {name: entry for name, entry in value.items() if is_other(name) or makes_groups}
-    options["exclude"] = [*names_in("exclude", options.get("exclude")), feature]
+    if "scorecard" not in options:
+        options["exclude"] = [*names_in("exclude", options.get("exclude")), feature]
+        return _storing(fitted, options)
+    options["scorecard"] = _card_without_feature(read_card(options["scorecard"]), fitted.rule).to_arrow()
+    if "categorical" in options:
+        options["categorical"] = list(filter(is_other, names_in("categorical", options["categorical"])))
     return _storing(fitted, options)
+
+
+def _card_without_feature(card: CardTable, rule: Rule) -> CardTable:
+    """Return the card's rows for the rule's features, and the rule's constant, which includes the other's mean."""
+    kept = {bins.column.name.strip().lower() for bins in rule.features}
+    rows = [row for row in card.rows if row.feature.strip().lower() in kept]
+    return dataclasses.replace(card, rows=(CardRow(0, BASE_POINTS, "", rule.base_points), *rows))
 
 
 def options_of(fitted: Fitted) -> tuple[dict[str, Any], list[Note]]:
@@ -49,7 +63,7 @@ def options_of(fitted: Fitted) -> tuple[dict[str, Any], list[Note]]:
     if fitted.options is not None:
         return {name: from_stored(stored) for name, stored in fitted.options}, []
     options = _roles(fitted) | _settings(fitted) | _columns(fitted)
-    defaults = {member.name: member.default for member in fields(FitOptions)} | {"method": None}
+    defaults = {member.name: member.default for member in dataclasses.fields(FitOptions)} | {"method": None}
     options = {name: value for name, value in options.items() if value not in (None, [], {}, defaults.get(name))}
     text = (
         "This model was saved by an earlier release, which did not record all of its options, so a refit may differ. "

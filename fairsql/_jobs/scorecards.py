@@ -15,6 +15,7 @@ from fairsql._roles.survey import Roles
 from fairsql._scorecards import blind
 from fairsql._scorecards.scaled import on_scale, with_constant
 from fairsql._scorecards.scorecard import Scorecard, shared_scorecard
+from fairsql._scores.curves import CutoffCurve, most_accurate_common_rate
 from fairsql._scores.goal import Goal
 from fairsql._scores.histogram import Histogram
 from fairsql._scores.outside import lower_is_clearly_better
@@ -62,12 +63,19 @@ def _unbalanced(binned: BinnedRows, options: FitOptions, goal: Goal) -> SettledP
 
 
 def _repaired(binned: BinnedRows, roles: Roles, options: FitOptions, goal: Goal) -> SettledPoints:
-    """Return a given card made blind. A `cutoff=` describes the starting card, and so sets the rate."""
+    """Return a given card made blind. Unless another rate is asked for, it holds the one that `cutoff=` gives."""
     start = _unbalanced(binned, options, goal)
-    require_right_way(binned.scores(start.scorecard.cards).histograms(), roles, binned.rows.unit)
-    if options.cutoff is not None:
-        goal = replace(goal, rate=_rate_at_cutoff(start))
-    return SettledPoints(binned, blind.repair(binned, roles, options, goal), goal)
+    histograms = binned.scores(start.scorecard.cards).histograms()
+    require_right_way(histograms, roles, binned.rows.unit)
+    holds_cutoff = goal.rate is None and options.rate != "best"
+    if goal.rate is None:
+        curve = CutoffCurve.of(Histogram.merged(histograms), cost=goal.cost)
+        rate = _rate_at_cutoff(start) if holds_cutoff else most_accurate_common_rate([curve], goal.splits_ties)
+        goal = replace(goal, rate=rate)
+    scorecard = blind.repair(binned, roles, options, goal)
+    # A card that is unchanged keeps its cutoff too, although a higher one may select the same rows here.
+    is_unchanged = holds_cutoff and scorecard.cards == start.scorecard.cards
+    return SettledPoints(binned, scorecard, start.goal if is_unchanged else goal)
 
 
 def _learned_blind(binned: BinnedRows, roles: Roles, options: FitOptions, goal: Goal) -> SettledPoints:
@@ -77,14 +85,9 @@ def _learned_blind(binned: BinnedRows, roles: Roles, options: FitOptions, goal: 
     start = None if options.cutoff is None else _unbalanced(binned, options, goal)
     if start:
         goal = replace(goal, rate=_rate_at_cutoff(start))
-    scorecard = blind.fit_blind(binned, roles, fit_points, options, goal)
+    scorecard = blind.fit_blind(binned, roles, fit_points, options, goal, options.scale)
     if options.scale is not None:
-        assert scorecard.start
-        before = on_scale(binned, scorecard.start, options.scale)
-        binned = replace(binned, given=GivenPoints(on_scale(binned, scorecard.cards[0], options.scale)))
-        # Rounding may have lost the goal, so the search goes on from there in whole points.
-        whole = blind.repair(binned, roles, options, replace(goal, rate=scorecard.rate))
-        scorecard = replace(scorecard, cards=whole.cards, start=before)
+        binned = replace(binned, given=GivenPoints(scorecard.cards[0]))
     if start:
         assert start.goal.cutoff is not None
         scorecard = _moved_to_cutoff(binned, scorecard, start.goal.cutoff)

@@ -7,7 +7,7 @@ from fairsql._model.columns import Habit, Record, Value
 from fairsql._model.floats import in_other_type
 from fairsql._model.notes import Note
 from fairsql._model.roles import InferredAttribute, Target
-from fairsql._model.rule import Rule
+from fairsql._model.rule import Points, Rule
 from fairsql._model.stored_options import StoredOptions
 
 _FLOAT_ERROR = 2.0**-21  # relative; it covers rounding both ends of a span, and the number that is compared with it
@@ -114,6 +114,24 @@ class Baseline(Record, frozen=True):
     auc: float | None = None
 
 
+class CardFigures(Record, frozen=True):
+    """How one card and its cutoff did on the training rows. A figure that is undefined there is None."""
+
+    cutoff: float  # as a total is stored
+    rate: float
+    impact_ratio: float | None  # the worst sensitive column's, among the balanced groups
+    accuracy: float | None
+    auc: float | None
+
+
+class Balancing(Record, frozen=True):
+    """What `blind=True` changed at the fit."""
+
+    start: Points  # the card before it was balanced
+    before: CardFigures
+    after: CardFigures
+
+
 class Fitted(Record, frozen=True):
     """Everything that a model file holds."""
 
@@ -146,6 +164,7 @@ class Fitted(Record, frozen=True):
     # The training rows in no bin of a given card, by feature and group: those with no value, and the others.
     unbinned: tuple[tuple[tuple[float, float], ...], ...] = ()
     bin_reasons: tuple[tuple[str | None, ...], ...] = ()  # a given card's words by feature and bin, if it has any
+    balancing: Balancing | None = None
 
     @property
     def rate(self) -> Fraction:

@@ -12,6 +12,7 @@ POINTS_PER_NAT = 1000  # points are log-odds in thousandths
 # A given or scaled card is stored in thousandths of its own points. So a margin is a total over 1000 on any card.
 STEPS_PER_POINT = POINTS_PER_NAT
 MOST_POINTS = 2**31 - 1  # engines add stored points as 32-bit integers
+BASE_POINTS = "basepoints"  # in place of a feature, in the row of a card's constant
 TIE_HASH_DIGITS = 13  # hexadecimal digits of MD5: 52 bits, which a DOUBLE holds exactly
 # Replacing each pattern in turn respells an integer key, as from 000012 or +12.0 to 12. Of zero, nothing is left.
 INTEGER_SPELLING = (("[.]0*$", ""), ("^[+0]+", ""), ("^-0+", "-"))

@@ -1,23 +1,23 @@
 """One card for everybody, whose points are moved until the groups' rates are close enough."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
-from fairsql._features.binned import BinnedRows
+from fairsql._features.binned import BinnedRows, GivenPoints
 from fairsql._model.arrays import Floats, labelled, row_totals
 from fairsql._model.notes import Note
 from fairsql._model.rule import POINTS_PER_NAT, STEPS_PER_POINT, Points
 from fairsql._roles.survey import Roles
 from fairsql._scorecards import blind_changes, logistic, monotone
-from fairsql._scorecards.balanced import BalancedColumn, balance_notes, columns_to_balance
-from fairsql._scorecards.blind_order import CLEAR_LEAD, WIDE_LEAD, Pair, clear_pairs, reversal_warning
+from fairsql._scorecards.balanced import balance_notes, columns_to_balance
+from fairsql._scorecards.blind_order import CLEAR_LEAD, WIDE_LEAD, BinOrder, Pair, score_deviation
 from fairsql._scorecards.blind_search import BlindSearch, Objective
-from fairsql._scorecards.blind_trials import CLOSE_ENOUGH, Judge, Trial
+from fairsql._scorecards.blind_trials import CLOSE_ENOUGH, Judge, Trial, selected_at
 from fairsql._scorecards.odds import platt_scaling
+from fairsql._scorecards.scaled import Scale, on_scale
 from fairsql._scorecards.scorecard import FitPoints, Scorecard, ScorecardOptions, shared_scorecard
 from fairsql._scores.curves import CutoffCurve
 from fairsql._scores.goal import WARNING_GAP, Goal
@@ -25,43 +25,65 @@ from fairsql._scores.histogram import Histogram
 
 _ACCURACY_SHARE = 0.6  # following accuracy alone would fit the noise in the rows near the cutoff
 _FEWEST_ROWS = 1e-3  # what an empty bin counts as, so that moving it is not free
+_WHOLE_DEVIATION = 10  # where the score varies by fewer points, a whole one is too coarse a step for a repair
 _FLATTEST = 0.01  # the least slope of the log-odds in a card's own nats
 # A card that keeps the order only at this much accuracy has flattened its real features and leans on the rest.
 _RUINOUS_COST = 0.05
 
 
 def fit_blind(
-    binned: BinnedRows, roles: Roles, fit_points: FitPoints, options: ScorecardOptions, goal: Goal
+    binned: BinnedRows, roles: Roles, fit_points: FitPoints, options: ScorecardOptions, goal: Goal, scale: Scale | None
 ) -> Scorecard:
     """Fit one card on all rows, and then move its points until one cutoff meets the goal for the balanced groups."""
-    columns = columns_to_balance(roles.plan)
+    judge = Judge(columns_to_balance(roles.plan), goal, binned.rows.all_totals.astype(float))
     start = shared_scorecard(binned, fit_points, options)
     objective = _accuracy_objective(binned, start.cards[0], goal, is_regression=fit_points is logistic.fit_points)
-    directions = monotone.directions(binned, options.monotone)
-    balanced = _balance(binned, columns, goal, objective, list(monotone.ordered_pairs(binned, directions)))
-    start_warnings = [note for note in start.notes if note.warning]
-    return replace(balanced, notes=(*balanced.notes, *balance_notes(roles.plan), *start_warnings))
+    monotone_pairs = _monotone_pairs(binned, options)
+    order = BinOrder(binned, objective.start)
+    best, why_reversed = _Attempts(BlindSearch(binned, judge, objective, monotone_pairs), order).best()
+    if scale is not None:
+        # Rounding may lose the goal, so the search goes on from the rounded card in whole points.
+        rounded = on_scale(binned, best.card, scale)
+        order = BinOrder(binned, on_scale(binned, objective.start, scale))
+        whole = replace(binned, given=GivenPoints(rounded))
+        judge = replace(judge, goal=replace(goal, rate=best.rate))
+        least_change = Objective(rounded, _rows_by_bin(whole), grain=STEPS_PER_POINT)
+        best, why_in_whole_points = _Attempts(BlindSearch(whole, judge, least_change, monotone_pairs), order).best()
+        why_reversed = why_reversed or why_in_whole_points
+    scorecard = _with_notes(best, why_reversed, order, roles)
+    return replace(scorecard, notes=(*scorecard.notes, *(note for note in start.notes if note.warning)))
 
 
 def repair(binned: BinnedRows, roles: Roles, options: ScorecardOptions, goal: Goal) -> Scorecard:
-    """Meet the goal with the least squared change to the given points, weighted by rows. Whole points stay whole."""
+    """Meet the goal with the least squared change to the given points, weighted by rows."""
     assert binned.given
     start = binned.given.points
-    rows_by_bin = np.concatenate([*map(row_totals, binned.counts), [binned.rows.totals.sum()]]) / binned.rows.unit
     is_whole = not any(points % STEPS_PER_POINT for by_bin in start for points in by_bin)
-    curvature = np.maximum(rows_by_bin, _FEWEST_ROWS)
-    objective = Objective(start, curvature, grain=STEPS_PER_POINT if is_whole else 1)
-    pairs = list(monotone.ordered_pairs(binned, monotone.directions(binned, options.monotone)))
-    balanced = _balance(binned, columns_to_balance(roles.plan), goal, objective, pairs, is_given=True)
-    return replace(balanced, notes=(*balanced.notes, *balance_notes(roles.plan)))
+    stays_whole = is_whole and score_deviation(binned, start) >= _WHOLE_DEVIATION * STEPS_PER_POINT
+    objective = Objective(start, _rows_by_bin(binned), grain=STEPS_PER_POINT if stays_whole else 1)
+    judge = Judge(columns_to_balance(roles.plan), goal, binned.rows.all_totals.astype(float))
+    order = BinOrder(binned, start, is_given=True)
+    search = BlindSearch(binned, judge, objective, _monotone_pairs(binned, options))
+    best, why_reversed = _Attempts(search, order).best()
+    return _with_notes(best, why_reversed, order, roles)
+
+
+def _monotone_pairs(binned: BinnedRows, options: ScorecardOptions) -> list[Pair]:
+    return list(monotone.ordered_pairs(binned, monotone.directions(binned, options.monotone)))
+
+
+def _rows_by_bin(binned: BinnedRows) -> Floats:
+    """Return the curvature of the squared change in points: each bin's rows, and last all rows."""
+    rows = np.concatenate([*map(row_totals, binned.counts), [binned.rows.totals.sum()]]) / binned.rows.unit
+    return np.asarray(np.maximum(rows, _FEWEST_ROWS))
 
 
 def _accuracy_objective(binned: BinnedRows, start: Points, goal: Goal, *, is_regression: bool) -> Objective:
     """Return the objective of a learned card: to be accurate, and to keep the log loss near that of the start."""
     slope, intercept = platt_scaling(_all_scores(binned, start), binned.rows.unit)
     points_per_nat = POINTS_PER_NAT / max(slope, _FLATTEST)
-    hessian = logistic.shared_hessian(binned) if is_regression else None
-    curvature = _independent_curvature(binned) if hessian is None else hessian
+    optimum = logistic.shared_optimum(binned) if is_regression else None
+    curvature = optimum.hessian if optimum else _independent_curvature(binned)
     best_cutoff = (math.log(goal.cost) - intercept) * points_per_nat
     return Objective(start, curvature, _ACCURACY_SHARE, points_per_nat, best_cutoff)
 
@@ -77,30 +99,22 @@ def _all_scores(binned: BinnedRows, card: Points) -> Histogram:
     return Histogram.merged(binned.scores([card]).histograms())
 
 
-def _balance(
-    binned: BinnedRows,
-    columns: Sequence[BalancedColumn],
-    goal: Goal,
-    objective: Objective,
-    monotone_pairs: Sequence[Pair],
-    *,
-    is_given: bool = False,
-) -> Scorecard:
-    """Search for the card, and say what the search did to the starting one."""
-    start = objective.start
-    judge = Judge(columns, goal, binned.rows.all_totals.astype(float))
-    best, why_reversed = _Attempts(BlindSearch(binned, judge, objective, monotone_pairs)).best()
-    if best.card == start:
+def _with_notes(best: Trial, why_reversed: str, order: BinOrder, roles: Roles) -> Scorecard:
+    """Return the card that was found, with notes on what the search did to the starting one."""
+    binned = order.binned
+    columns = columns_to_balance(roles.plan)
+    if best.card == order.start:
         note = Note("blind", "Blind: one card and one cutoff. The starting points are unchanged.")
     else:
         note = Note("blind", "Blind: one card and one cutoff, with the points moved to balance the groups.")
     notes = (
         note,
-        *reversal_warning(binned, start, best.card, why_reversed),
-        *blind_changes.widened_feature_warnings(binned, start, best.card, is_given=is_given),
-        *blind_changes.group_bin_warnings(binned, columns, start, best.card, is_given=is_given),
+        *order.reversal_warning(best.card, why_reversed or "its points were rounded to the scale"),
+        *blind_changes.widened_feature_warnings(binned, order.start, best.card, is_given=order.is_given),
+        *blind_changes.group_bin_warnings(binned, columns, order.start, best.card, is_given=order.is_given),
+        *balance_notes(roles.plan),
     )
-    return Scorecard([best.card], blind=True, rate=best.rate, balanced=columns, start=start, notes=notes)
+    return Scorecard([best.card], blind=True, rate=best.rate, balanced=columns, notes=notes)
 
 
 def _meets(trial: Trial, goal: Goal) -> bool:
@@ -113,12 +127,13 @@ class _Attempts:
     """Searches that keep less and less of the bins' order. All keep the pairs of `monotone=`."""
 
     search: BlindSearch  # with those pairs alone
+    order: BinOrder
 
     def best(self) -> tuple[Trial, str]:
         """Return the card that keeps the most order, and the reason why it does not keep all."""
         goal = self.search.judge.goal
         in_order = self._keeping(CLEAR_LEAD)
-        if _meets(in_order, goal) and not self._is_ruinous(in_order, self._start_accuracy(in_order.rate)):
+        if _meets(in_order, goal) and not self._ruin(in_order, self._start()):
             return in_order, ""
 
         free = self.search.run()
@@ -129,24 +144,41 @@ class _Attempts:
             is_no_better = free.shortfall >= in_order.shortfall - worth_reversing
             return (in_order, "") if is_no_better else (free, why)
         if _meets(in_order, goal):
-            if not self._is_ruinous(in_order, free.accuracy):
+            if not (ruin := self._ruin(in_order, free)):
                 return in_order, ""
-            why = f"keeping their order would bring the accuracy down to {in_order.accuracy:.3f}"
+            why = f"keeping their order would {ruin}"
         mostly_in_order = self._keeping(WIDE_LEAD)
-        is_usable = _meets(mostly_in_order, goal) and not self._is_ruinous(mostly_in_order, free.accuracy)
+        is_usable = _meets(mostly_in_order, goal) and not self._ruin(mostly_in_order, free)
         return mostly_in_order if is_usable else free, why
 
     def _keeping(self, lead: float) -> Trial:
         search = self.search
-        pairs = [*search.pairs, *clear_pairs(search.binned, search.objective.start, lead)]
+        pairs = [*search.pairs, *self.order.pairs(lead, search.objective.start)]
         return replace(search, pairs=pairs, is_optional=True).run()
 
-    def _is_ruinous(self, trial: Trial, accuracy_otherwise: float) -> bool:
-        return bool(self.search.objective.accuracy_share) and trial.accuracy < accuracy_otherwise - _RUINOUS_COST
+    def _ruin(self, trial: Trial, otherwise: Trial) -> str | None:
+        """Return what makes a learned card useless beside another, or None."""
+        if not self.search.objective.accuracy_share:
+            return None
+        if trial.accuracy < otherwise.accuracy - _RUINOUS_COST:
+            return f"bring the accuracy down to {trial.accuracy:.3f}"
+        # Where the rate is free, any gap can be narrowed by deciding alike for nearly everybody.
+        if trial.accuracy < otherwise.accuracy and _rarer_share(trial) < _rarer_share(otherwise) / 2:
+            return f"select {float(trial.rate):.1%} of the rows"
+        return None
 
-    def _start_accuracy(self, rate: Fraction) -> float:
+    def _start(self) -> Trial:
+        """Return the starting card's trial, at the goal's rate or else at its own best one."""
         search = self.search
-        curve = CutoffCurve.of(_all_scores(search.binned, search.objective.start), cost=search.judge.goal.cost)
-        (correct,) = curve.at(np.array([float(rate)]), split_ties=True).correct
-        # Selecting nobody gets every unfavorable row right, and selecting all, every favorable one.
-        return float(correct / ((curve.correct[0] + curve.correct[-1]) or 1))
+        judge = search.judge
+        card = search.objective.start
+        histograms = search.binned.scores([card]).histograms()
+        curve = CutoffCurve.of(Histogram.merged(histograms), cost=judge.goal.cost)
+        rate = judge.goal.rate or Fraction(int(curve.selected[curve.correct.argmax()]), curve.total_weight)
+        (trial,) = judge.trials(card, [rate], selected_at(histograms, [curve.choose(rate, split_ties=True)]))
+        return trial
+
+
+def _rarer_share(trial: Trial) -> Fraction:
+    """Return the share of the rows that get the rarer of the two decisions."""
+    return min(trial.rate, 1 - trial.rate)

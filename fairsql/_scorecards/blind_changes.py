@@ -9,7 +9,7 @@ from fairsql._model.arrays import LABEL_AXIS
 from fairsql._model.notes import Note, warning
 from fairsql._model.rule import Points
 from fairsql._scorecards.balanced import BalancedColumn
-from fairsql._scorecards.blind_order import feature_deviations
+from fairsql._scorecards.blind_order import score_deviation
 
 _FEWEST_ROWS = 30  # in a bin, for its points or its mix of groups to be more than noise
 _MOST_WIDENING = 3
@@ -42,7 +42,7 @@ def group_bin_warnings(
     binned: BinnedRows, columns: Sequence[BalancedColumn], start: Points, card: Points, *, is_given: bool
 ) -> list[Note]:
     """Return a warning for each feature in which bins that spell out a group have been moved far."""
-    far = _FAR * float(np.linalg.norm(feature_deviations(binned, start)))
+    far = _FAR * score_deviation(binned, start)
     warnings = []
     for feature, bins in enumerate(binned.features):
         by_group = binned.counts[feature].sum(axis=LABEL_AXIS) / binned.rows.unit
@@ -61,7 +61,7 @@ def group_bin_warnings(
             text = (
                 f"Balancing has moved bins of {name!r} that nearly spell out a group: {'; '.join(moved)}. That comes "
                 f"close to reading the group. To prevent it, {_how_to_drop(name, is_given=is_given)}, or merge those "
-                "bins with others."
+                f"bins with others{'' if is_given else ' by bins='}."
             )
             warnings.append(warning("spelled_out", text))
     return warnings

@@ -31,6 +31,8 @@ MAX_STEPS = 40
 _PATIENCE = 10  # after this many steps, any card that has met the goal ends the search
 _MOST_BLOCKED = 4  # steps in a row on which the order of the bins leaves no way to the goal
 _VERIFIED = 6  # the best trials whose split tie is counted, and not just estimated
+_LEAST_KEPT = 0.5  # of a repair's change, when it is drawn back towards the start
+_BISECTIONS = 5
 _NEARBY_RATES = [Fraction(thousandths, 1000) for thousandths in range(-30, 31)]  # tried too, where the rate is free
 
 # These are in standard deviations of the score.
@@ -132,7 +134,8 @@ class BlindSearch:
             measured = self._measure(parameters)
             trials += measured.trials
             shortfall = min(trial.shortfall for trial in trials)
-            if (step == 0 and shortfall == 0) or (step >= _PATIENCE and shortfall <= self._forgivable):
+            needs_no_change = shortfall == 0 and measured.card == objective.start
+            if needs_no_change or (step >= _PATIENCE and shortfall <= self._forgivable):
                 break
 
             if model is None or objective.length(parameters - model.made_at) > _STALE * measured.deviation:
@@ -156,7 +159,30 @@ class BlindSearch:
                 break
             longest = _LONGEST_MOVE * _SHORTENING ** max(step - _PATIENCE, 0)
             parameters = parameters + move / max(1.0, length / longest)
+        if not objective.accuracy_share:
+            trials += self._drawn_back(min(trials, key=objective.rank))
         return self._best(trials)
+
+    def _drawn_back(self, best: Trial) -> list[Trial]:
+        """Return trials between a card that meets the goal and the start, by bisection.
+
+        Rates move in jumps, so the steps may end well past the goal, with a larger change than it needs.
+        """
+        start = self.objective.start_parameters
+        change = np.append(np.concatenate(best.card), start[-1]) - start
+        if best.shortfall or not change.any():
+            return []
+        trials = []
+        too_little, enough = _LEAST_KEPT, 1.0
+        for _ in range(_BISECTIONS):
+            share = (too_little + enough) / 2
+            measured = self._measure(start + share * change)
+            trials += measured.trials
+            if measured.meets_goal:
+                enough = share
+            else:
+                too_little = share
+        return trials
 
     def _measure(self, parameters: Floats) -> _Measurement:
         card = self._card(parameters)
@@ -171,7 +197,7 @@ class BlindSearch:
         cutoffs = [self.judge.cutoff(curve, rate) for rate in rates]
         selected = selected_at(histograms, cutoffs)
         trials = self.judge.trials(card, rates, selected)
-        return _Measurement(card, cutoffs[0].cutoff, selected[0], _deviation(everyone, card), trials)
+        return _Measurement(card, cutoffs[0].cutoff, selected[0], _deviation(everyone), trials)
 
     def _card(self, parameters: Floats) -> Points:
         grain = self.objective.grain
@@ -264,9 +290,9 @@ def _is_blocked(constraints: LinearConstraints, move: Floats) -> bool:
     return bool(constraints.shortfalls(move)[rate_limits].max(initial=0) > now / 2 > 0)
 
 
-def _deviation(everyone: Histogram, card: Points) -> float:
-    """Return the standard deviation of the scores that the card gave, or 1 if they are all equal."""
-    weights = everyone.weight_by_score * (everyone.scores >= sum(map(min, card)))
+def _deviation(everyone: Histogram) -> float:
+    """Return the standard deviation of the scores, or 1 if they are all equal."""
+    weights = everyone.weight_by_score
     mean = np.average(everyone.scores, weights=weights)
     return math.sqrt(np.average((everyone.scores - mean) ** 2, weights=weights)) or 1.0
 

@@ -41,7 +41,6 @@ class Scorecard:
     offsets: Sequence[int] = ()  # the points for being in each group, under method="nb"
     rate: Fraction | None = None  # the overall rate that the points were made for
     balanced: Sequence[BalancedColumn] = ()  # the groups whose rates a blind card was made to keep close
-    start: Points | None = None  # a blind card's points before they were balanced
     notes: tuple[Note, ...] = ()
 
     @property

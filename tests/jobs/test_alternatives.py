@@ -102,3 +102,21 @@ def test_the_command(search, tmp_path, capsys):
 def test_what_the_search_chooses_itself_is_refused(con, t, options):
     with refused("alternatives"):
         fairsql.alternatives(con, "t", **options)
+
+
+@pytest.mark.slow
+def test_regressions_that_start_from_another_come_to_their_own_optimum(con):
+    """The table is too large to choose its penalty, so folds start from all rows, and `without` from the baseline."""
+    put(con, applicants(45_000))
+    options = OPTIONS | FOLDS | {"method": "afflr", "rate": 0.4, "bins": {"region": [["z0", "z1"]]}}
+    found = rows_of(fairsql.alternatives(con, "t", **options))
+    for name, changes in (("baseline", {}), ("without income", {"exclude": ["id", "income"]})):
+        audit = fairsql.cross_validate(con, "t", constraint="none", **options | changes)
+        assert found[name]["auc"] == pytest.approx(audit.auc, abs=1e-4)
+
+
+@pytest.mark.slow
+def test_a_search_takes_a_scale_and_a_cutoff_on_it(con):
+    put(con, applicants(1500))
+    found = fairsql.alternatives(con, "t", scale=(600, 50, 20), cutoff=490, **FOLDS, **OPTIONS)
+    assert found.model("blind 0.8").groups["cutoff"][0].as_py() == 490

@@ -8,17 +8,23 @@ import pyarrow as pa
 
 from fairsql._audit.bootstrap import Interval
 from fairsql._front.report import charts
+from fairsql._front.report.balancing import changes_grid
 from fairsql._front.report.page import Chart, Content, Page, Section
 from fairsql._front.summaries import alternatives as summary
 from fairsql._front.summaries.display import Facts, Grid, count, figure
 from fairsql._front.summaries.model import driver_blocks, model_facts
-from fairsql._jobs.alternatives import Candidate, SearchResult
+from fairsql._jobs.alternatives import BASELINE, Candidate, SearchResult
+from fairsql._jobs.methods import GIVEN
 from fairsql._roles.groups import GroupPlan
 
 _MAX_DRIVERS = 10
 _GAINS_AND_LOSSES = (
     "A row gains when the candidate selects it and the baseline does not, and loses when it is the other way round. "
     "The rates are selection rates."
+)
+_REPAIRS = (
+    "Each repair's points, fitted on all rows, with the change from the given card in brackets. A row is selected when "
+    "its total reaches that card's cutoff."
 )
 _LIMITS = (
     "The search covers these candidates only: other features, bins or methods may do better. The drivers to leave out "
@@ -39,6 +45,7 @@ def alternatives_page(search: SearchResult, candidates: pa.Table) -> Page:
         sections=[
             trade_off_section(search, candidates),
             Section("Who gains and who loses", [_GAINS_AND_LOSSES, _gains_grid(search)]),
+            *_repair_sections(search),
             Section("What drives the baseline's gap", driver_blocks(baseline.fitted, _MAX_DRIVERS)),
             Section("What was tried", [_attempts_grid(search), _search_facts(search), _LIMITS]),
         ],
@@ -125,6 +132,14 @@ def _gains_by_group(plan: GroupPlan, baseline: Candidate, candidate: Candidate) 
             ]
 
 
+def _repair_sections(search: SearchResult) -> list[Section]:
+    """One section with each repair's points beside those of the given card, or none if there is no repair."""
+    repairs = {candidate.name: candidate.fitted for candidate in search.candidates if candidate.fitted.balancing}
+    if not (search.has_given_card and repairs):
+        return []
+    return [Section("The repairs, bin by bin", [_REPAIRS, changes_grid("given card", repairs)])]
+
+
 def _attempts_grid(search: SearchResult) -> Grid:
     lines = [[candidate.name, _description(candidate), candidate.fitted.rule.id] for candidate in search.candidates]
     lines += [[name, reason, "-"] for name, reason in search.failed.items()]
@@ -132,6 +147,10 @@ def _attempts_grid(search: SearchResult) -> Grid:
 
 
 def _description(candidate: Candidate) -> str:
+    if candidate.fitted.settings.method == GIVEN:
+        if ratio := candidate.fitted.settings.min_impact_ratio:
+            return f"The given card, repaired to an impact ratio of {ratio:g} on its training rows."
+        return "The given card." if candidate.name == BASELINE else "The given card, with that feature's mean for all."
     if ratio := candidate.fitted.settings.min_impact_ratio:
         return f"One card, balanced to an impact ratio of {ratio:g} on its training rows."
     return f"One card of {len(candidate.fitted.rule.features):,} features and one cutoff, with no fairness constraint."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from fairsql._audit.model_audit import direction
 from fairsql._front.report import charts, findings
 from fairsql._front.report.audit_page import assumptions_section, audit_sections, figures_section
+from fairsql._front.report.balancing import balancing_sections
 from fairsql._front.report.page import MIN_ROWS_SHOWN, Chart, Content, Page, Section
 from fairsql._front.report.scorecard import scorecard_section
 from fairsql._front.report.validation import bands_section, fit_and_table_section
@@ -41,6 +42,7 @@ def model_page(fitted: Fitted, table_name: str, review: Review, audit: Audit | N
         sections.append(figures_section(audit))
     sections += [
         scorecard_section(fitted),
+        *balancing_sections(fitted),
         *_driver_sections(fitted),
         drift_section(check),
         assumptions_section(audit, _fit_facts(fitted, review)),

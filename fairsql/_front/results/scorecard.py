@@ -13,9 +13,8 @@ from fairsql._front.results.tables import counts, floats, key_columns, keyed, po
 from fairsql._model.bins import Bins
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Fitted
+from fairsql._model.rule import BASE_POINTS
 from fairsql._scorecards.information import BinStatistics, bin_statistics
-
-BASE_POINTS = "basepoints"  # in place of a feature, in the row of a card's constant
 
 
 class _Row(NamedTuple):
@@ -26,6 +25,7 @@ class _Row(NamedTuple):
     rows: float
     statistics: BinStatistics = BinStatistics()
     reason: str | None = None
+    start_points: int | None = None
 
 
 def scorecard_table(fitted: Fitted, labels_of: Callable[[Bins], list[str]] = lambda bins: bins.labels()) -> pa.Table:
@@ -49,6 +49,7 @@ def scorecard_table(fitted: Fitted, labels_of: Callable[[Bins], list[str]] = lam
         "woe": floats([row.statistics.woe for row in rows]),
         "iv": floats([row.statistics.iv for row in rows]),
         "reason": pa.array([row.reason for row in rows], pa.string()),
+        "start_points": _start_points(fitted, rows),
     }
     for name, values in added.items():
         while name in table.column_names:
@@ -57,11 +58,17 @@ def scorecard_table(fitted: Fitted, labels_of: Callable[[Bins], list[str]] = lam
     return table
 
 
+def _start_points(fitted: Fitted, rows: list[_Row]) -> pa.Array:
+    """Return the column of the points before balancing, which is NULL for a model that has none."""
+    stored = [row.start_points for row in rows if row.start_points is not None]
+    return points_column(fitted.rule, stored) if fitted.balancing else pa.nulls(len(rows), pa.int64())
+
+
 def _rows(fitted: Fitted, labels: list[list[str]]) -> Iterator[_Row]:
     rule = fitted.rule
     statistics_by_feature = [bin_statistics(fitted, feature) for feature in range(len(rule.features))]
     if rule.base_points:
-        yield _Row(None, BASE_POINTS, None, rule.base_points, sum(fitted.training_rows))
+        yield _Row(None, BASE_POINTS, None, rule.base_points, sum(fitted.training_rows), start_points=rule.base_points)
     for group in [None] if fitted.has_one_card else range(len(rule.groups)):
         card = rule.card_of(group or 0)
         for feature, bins in enumerate(rule.features):
@@ -71,7 +78,8 @@ def _rows(fitted: Fitted, labels: list[list[str]]) -> Iterator[_Row]:
             for index, label in enumerate(labels[feature]):
                 reason = fitted.bin_reasons[feature][index] if fitted.bin_reasons else None
                 points = card.points[feature][index]
-                yield _Row(group, bins.column.name, label, points, bin_rows[index], statistics[index], reason)
+                start = fitted.balancing.start[feature][index] if fitted.balancing else None
+                yield _Row(group, bins.column.name, label, points, bin_rows[index], statistics[index], reason, start)
         if fitted.settings.method == "nb" and group is not None:  # the group is itself a feature
             name = ", ".join(rule.groups.names)
             yield _Row(group, name, rule.groups.show(group), card.offset, fitted.training_rows[group])

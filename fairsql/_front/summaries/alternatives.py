@@ -24,7 +24,8 @@ def alternatives_blocks(search: SearchResult, candidates: pa.Table) -> list[Bloc
 
 def title(search: SearchResult) -> str:
     baseline = search.candidates[0].fitted
-    return f"Alternatives by {baseline.settings.method} on {baseline.source}, held out in {search.folds.folds} folds"
+    origin = "to the given scorecard" if search.has_given_card else f"by {baseline.settings.method}"
+    return f"Alternatives {origin} on {baseline.source}, held out in {search.folds.folds} folds"
 
 
 def headline(search: SearchResult) -> str:
@@ -49,6 +50,8 @@ def basis(search: SearchResult) -> str:
     """Which rows the figures cover."""
     baseline = search.candidates[0].fitted
     sentences = [f"Each of the {baseline.rows:,} rows was decided by models fitted without it."]
+    if search.has_given_card:
+        sentences.append("But if the given card was built on these rows, every accuracy and AUC is optimistic.")
     if target := baseline.target:
         sentences.append(f"Favorable: {target.column.name} = {target.column.show(target.favorable)}.")
     sentences += [note.text for note in search.candidates[0].outcomes.notes if note.kind == "weight"]

@@ -6,7 +6,7 @@ from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._front.summaries.display import Block, Facts, Grid, count, figure, heading_of
 from fairsql._jobs.methods import GIVEN
 from fairsql._model.fitted import Fitted
-from fairsql._model.notes import texts
+from fairsql._model.notes import texts, worded
 from fairsql._scorecards.balanced import current_rates
 from fairsql._scorecards.drivers import Driver, drivers
 
@@ -24,6 +24,7 @@ def model_blocks(fitted: Fitted, groups: pa.Table) -> list[Block]:
         Facts(model_facts(fitted)),
         *_group_grids(fitted, groups),
         _legend(fitted),
+        *balancing_blocks(fitted),
         *(driver_blocks(fitted, _MAX_DRIVERS) if fitted.rule.blind else ()),
         *(f"Warning: {text}" for text in texts(fitted.notes, warnings=True)),
     ]
@@ -173,6 +174,25 @@ def _legend(fitted: Fitted) -> str:
         sentences.append("The base rate is the favorable share of the labels.")
     sentences.append("Rates are of the rows that set the cutoffs.")
     return " ".join(sentences)
+
+
+def balancing_blocks(fitted: Fitted) -> list[Block]:
+    """The figures of a blind card before and after it was balanced. Any other model has none."""
+    if not (balancing := fitted.balancing):
+        return []
+    when = "At the fit, before it was recalibrated" if fitted.settings.recalibrated else "On the training rows"
+    sentences = [f"{when}, balancing had this effect. The ratio is the lowest among the balanced groups."]
+    if fitted.estimates:
+        sentences.append("For inferred groups it is the worse of the two estimates.")
+    if balancing.after.accuracy is None:
+        sentences.append(worded("The cost in accuracy is unknown without labels; see target=."))
+    elif fitted.unlabelled or fitted.settings.recalibrated:
+        sentences.append("Accuracy and AUC cover only the rows with a label.")
+    lines = [
+        [name, *map(figure, (card.rate, card.impact_ratio, card.accuracy, card.auc))]
+        for name, card in (("before", balancing.before), ("after", balancing.after))
+    ]
+    return [" ".join(sentences), Grid(["balancing", "selection rate", "impact ratio", "accuracy", "AUC"], lines)]
 
 
 def drivers_by_column(fitted: Fitted) -> dict[str, list[Driver]]:

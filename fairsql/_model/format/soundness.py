@@ -9,7 +9,7 @@ from fairsql._model.columns import LARGEST_CUT, Column, Value, key_of
 from fairsql._model.fitted import Fitted
 from fairsql._model.floats import Aliases
 from fairsql._model.roles import MAX_FEATURES, MAX_GROUPS, Groups
-from fairsql._model.rule import MOST_POINTS, TIE_HASH_DIGITS, Card, Rule
+from fairsql._model.rule import MOST_POINTS, TIE_HASH_DIGITS, Card, Cut, Rule
 from fairsql._model.stored_options import is_readable
 
 _MOST_ROWS = 2**63 - 1
@@ -21,7 +21,13 @@ Checks = Iterator[tuple[bool, str]]
 def first_flaw(fitted: Fitted) -> str | None:
     """Return the first requirement that the model does not meet, or None if it is sound."""
     checks = chain(
-        _rule(fitted.rule), _settings(fitted), _counts(fitted), _estimates(fitted), _facts(fitted), _no_evidence(fitted)
+        _rule(fitted.rule),
+        _settings(fitted),
+        _counts(fitted),
+        _estimates(fitted),
+        _balancing(fitted),
+        _facts(fitted),
+        _no_evidence(fitted),
     )
     return next((requirement for holds, requirement in checks if not holds), None)
 
@@ -76,6 +82,16 @@ def _estimates(fitted: Fitted) -> Checks:
         shapes = [[len(rows) for rows in by_group] for by_group in estimate.bin_rows]
         expected = [[bins.size] * len(estimate.compared) for bins in fitted.rule.features]
         yield shapes == expected, "each inferred group must have its training counts"
+
+
+def _balancing(fitted: Fitted) -> Checks:
+    if balancing := fitted.balancing:
+        rule = fitted.rule
+        yield rule.blind, "only a blind card is balanced"
+        for card in (balancing.before, balancing.after):
+            yield from _card(rule, Card(balancing.start, Cut(card.cutoff)))
+            shares = (card.rate, card.impact_ratio, card.accuracy, card.auc)
+            yield all(0 <= (share or 0) <= 1 for share in shares), "a card's figures must be from 0 to 1"
 
 
 def _facts(fitted: Fitted) -> Checks:

@@ -71,6 +71,20 @@ class InferredFit(Part):
     fitted_gap: float | None = None
 
 
+class CardFigures(Part):
+    cutoff: float
+    rate: float
+    impact_ratio: float | None
+    accuracy: float | None
+    auc: float | None
+
+
+class Balancing(Part):
+    start: list[list[int]]
+    before: CardFigures
+    after: CardFigures
+
+
 class Model(v2.Model):
     rule: Rule
     settings: Settings
@@ -81,6 +95,7 @@ class Model(v2.Model):
     estimates: list[InferredFit] = []
     unbinned: list[list[tuple[float, float]]] = []
     bin_reasons: list[list[str | None]] = []
+    balancing: Balancing | None = None
 
 
 def upgrade(model: dict[str, Any]) -> dict[str, Any]:
