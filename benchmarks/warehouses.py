@@ -1,6 +1,6 @@
-"""Fit inside PostgreSQL, Spark and Trino, against what their users would otherwise do.
+"""Fit inside PostgreSQL, Spark, Trino and ClickHouse, against what their users would otherwise do.
 
-    python -m benchmarks.warehouses [--rows N] [--repeats N] [postgres|spark|trino]
+    python -m benchmarks.warehouses [--rows N] [--repeats N] [postgres|spark|trino|clickhouse]
 
 It starts the same throwaway servers as the tests. The contenders take turns, and the figures are medians.
 """
@@ -14,6 +14,7 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ from benchmarks.data import FAVORABLE, adult_shaped
 from tests.engines import servers, warehouses
 from tests.engines.trino_server import trino_server
 
-DEFAULT_ROWS = {"postgres": 2_000_000, "spark": 10_000_000, "trino": 5_000_000}
+DEFAULT_ROWS = {"postgres": 2_000_000, "spark": 10_000_000, "trino": 5_000_000, "clickhouse": 10_000_000}
 _WARM_UP_ROWS = 20_000
 _TRINO_SAMPLE_ROWS = 100_000
 
@@ -36,7 +37,7 @@ def fairsql_fit(con: Any, table: str) -> None:
     warnings.simplefilter("ignore", fairsql.FairSQLWarning)
     model = fairsql.fit(con, table, target="income", favorable=FAVORABLE, sensitive="sex", exclude="id", progress=False)
     rates = model.groups["selection_rate"].to_pylist()
-    assert len(model.features) == 12 and max(rates) - min(rates) < 0.01
+    assert len(model.features) == 11 and max(rates) - min(rates) < 0.01
 
 
 def fetching_contender() -> Callable[[Any, str], None]:
@@ -175,11 +176,44 @@ def on_trino(path: Path, rows: int, repeats: int) -> None:
     print(f"  speed against the pandas stack: {medians['pandas stack'] / medians['fairsql']:.2f}x (target 3x)")
 
 
+def clickhouse_fetch(con: Any, table: str) -> None:
+    """Arrow with text as dictionaries, the fastest way to get a data frame with categories."""
+    from benchmarks.contenders import pandas_stack_on
+
+    sql = f"SELECT * EXCEPT (id, race) FROM {table} SETTINGS output_format_arrow_low_cardinality_as_dictionary = 1"
+    rows = pa.ipc.open_stream(con.query(sql, "ArrowStream").bytes()).read_all()
+    rates = pandas_stack_on(rows.to_pandas())
+    assert abs(rates["Male"] - rates["Female"]) < 0.05
+
+
+def on_clickhouse(path: Path, rows: int, repeats: int) -> None:
+    import chdb
+
+    contenders = {"fairsql": fairsql_fit, "pandas stack": clickhouse_fetch}
+    columns = ", ".join(
+        f"{field.name} {'LowCardinality(Nullable(String))' if pa.types.is_string(field.type) else 'Int32'}"
+        for field in pq.read_schema(path)
+    )
+    with closing(chdb.connect(str(path.parent / "clickhouse"))) as con:
+        for table, size in {"small": _WARM_UP_ROWS, "large": rows}.items():
+            con.query(f"CREATE TABLE {table} ({columns}) ENGINE = MergeTree ORDER BY id")
+            con.query(f"INSERT INTO {table} SELECT * FROM file('{path}') LIMIT {size}")
+            con.query(f"OPTIMIZE TABLE {table} FINAL")  # or merges would go on during the timing
+        for fit in contenders.values():
+            fit(con, "small")  # so that neither pays for its imports
+        runs = [[_seconds(fit, con, "large") for fit in contenders.values()] for _ in range(repeats)]
+    medians = dict(zip(contenders, map(statistics.median, zip(*runs, strict=True)), strict=True))
+    print(f"ClickHouse {chdb.engine_version} in chDB, MergeTree with LowCardinality text")
+    for contender, seconds in medians.items():
+        print(f"  {contender:<13}{rows:>12,} rows {seconds:7.1f} s")
+    print(f"  speed against the pandas stack: {medians['pandas stack'] / medians['fairsql']:.2f}x (target 5x)")
+
+
 def main() -> None:
-    engines = {"postgres": on_postgres, "spark": on_spark, "trino": on_trino}
+    engines = {"postgres": on_postgres, "spark": on_spark, "trino": on_trino, "clickhouse": on_clickhouse}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("engine", nargs="?", choices=engines, help="by default all")
-    parser.add_argument("--rows", type=int, help="by default 2 million on PostgreSQL, 10 on Spark and 5 on Trino")
+    parser.add_argument("--rows", type=int, help="by default 2 million on PostgreSQL, 5 on Trino, and otherwise 10")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     for engine in [arguments.engine] if arguments.engine else engines:

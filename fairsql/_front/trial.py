@@ -93,7 +93,9 @@ def _difference(given: Any, expected: Any, path: str = "the result") -> str | No
         return f"{path} has {len(given)} entries, and DuckDB's has {len(expected)}"
     if isinstance(expected, list):
         return _difference(dict(enumerate(given)), dict(enumerate(expected)), path)
-    if isinstance(expected, dict) and set(given) == set(expected):
+    if isinstance(expected, dict) and set(given) != set(expected):
+        return f"{path} has the keys {list(given)}, and DuckDB's has {list(expected)}"
+    if isinstance(expected, dict):
         differences = (_difference(given[key], expected[key], f"{path}[{key!r}]") for key in expected)
         return next(filter(None, differences), None)
     if isinstance(expected, float) and given is not None:
@@ -134,7 +136,8 @@ def _rows_sql(dialect: Dialect, *, with_clock: bool) -> str:
           CASE WHEN TURN = 0 THEN ODD ELSE CAST(ID * 37 % 331 - 99 AS DOUBLE) / 7 END AS AMOUNT,
           CAST(ID * 37 % 331 AS DOUBLE) / 331 AS RATING, CAST(CAST(ID % 4 AS DOUBLE) / 4 AS DECIMAL(9, 2)) AS PRICE,
           CASE WHEN ID * ID % 23 + ID % 5 * 3 + NUMERAL % 2 * 4 + NUMERAL > 26 THEN 'yes' ELSE 'no' END AS LABEL,
-          ID * 7 % 11 > 4 AS HIRED
+          ID * 7 % 11 > 4 AS HIRED, CASE WHEN ID % 29 > 0 THEN ID % 29 = 1 END AS BARRED,
+          1 - CAST(ID * 37 % 331 AS DOUBLE) / 331 AS REST
         FROM (SELECT *, TURN * {_CASES} + NUMERAL AS ID FROM CASES CROSS JOIN COPIES) AS NUMBERED
     """
     (sql,) = sqlglot.transpile(derived, write=dialect.name)
@@ -144,7 +147,8 @@ def _rows_sql(dialect: Dialect, *, with_clock: bool) -> str:
 
 def _fit_every_kind(source: Source) -> Fitted:
     features = [name for name in ("WORD", "AMOUNT", "PRICE", "FLAG", "BORN", "ZONED", "CLOCK") if source.find(name)]
-    return fit(source, FitOptions(**_ROLES, features=features, weight="WEIGHT", tie_break="ID"), silent)
+    options = FitOptions(**_ROLES, features=features, weight="WEIGHT", tie_break="ID", knockout="BARRED")
+    return fit(source, options, silent)
 
 
 def _model_facts(model: Fitted) -> dict[str, Any]:
@@ -153,7 +157,8 @@ def _model_facts(model: Fitted) -> dict[str, Any]:
 
 def _audit_facts(result: Audit) -> dict[str, Any]:
     slices = {str(name): sliced.groups for name, sliced in (result.by or {}).items()}
-    return {"groups": result.groups, "auc": result.auc, "slices": slices}
+    stages = {str(name): stage.groups for name, stage in result.stages.items()}
+    return {"groups": result.groups, "auc": result.auc, "slices": slices, "stages": stages}
 
 
 def _scoring(source: Source, model: Fitted) -> Any:
@@ -163,6 +168,16 @@ def _scoring(source: Source, model: Fitted) -> Any:
 
 def _auditing_scores(source: Source, model: Fitted) -> Any:
     options = AuditOptions(**_ROLES, decision="HIRED", score="RATING", weight="WEIGHT", by="BORN", period="month")
+    return _audit_facts(Audit(audit(source, options)))
+
+
+def _auditing_a_funnel(source: Source, model: Fitted) -> Any:
+    options = AuditOptions(sensitive="SEX", stages=["BORN", "HIRED", "FLAG"], person="TOWN", control="WORD")
+    return _audit_facts(Audit(audit(source, options)))
+
+
+def _auditing_inferred_groups(source: Source, model: Fitted) -> Any:
+    options = AuditOptions(decision="HIRED", inferred={"ORIGIN": ["RATING", "REST"]}, weight="WEIGHT")
     return _audit_facts(Audit(audit(source, options)))
 
 
@@ -204,5 +219,13 @@ def _cross_validating(source: Source, model: Fitted) -> Any:
 
 
 TO_SCORE: tuple[Step, ...] = (_scoring,)
-TO_AUDIT = (*TO_SCORE, _auditing_scores, _auditing_a_model, _checking, _recalibrating)
+TO_AUDIT = (
+    *TO_SCORE,
+    _auditing_scores,
+    _auditing_a_funnel,
+    _auditing_inferred_groups,
+    _auditing_a_model,
+    _checking,
+    _recalibrating,
+)
 TO_FIT = (*TO_AUDIT, _fitting, _fitting_many_categories, _fitting_a_regression, _calibrating, _cross_validating)

@@ -1,4 +1,4 @@
-"""PostgreSQL, Spark and Trino give the evidence that DuckDB gives."""
+"""PostgreSQL, Spark, Trino and ClickHouse give the evidence that DuckDB gives."""
 
 from datetime import date, timedelta
 
@@ -7,11 +7,12 @@ import pytest
 
 import fairsql
 from fairsql._audit import score_counts
+from tests.engines.warehouses import ALSO_ON_CLICKHOUSE
 from tests.support.audit_tables import FITS, people
 from tests.support.expect import may_warn
 from tests.support.exports import STEPS, export
 
-pytestmark = pytest.mark.engines
+pytestmark = [pytest.mark.engines, ALSO_ON_CLICKHOUSE]
 
 
 @may_warn("NULL or NaN score")

@@ -4,9 +4,10 @@ import pyarrow as pa
 import pytest
 
 import fairsql
+from tests.engines.warehouses import ALSO_ON_CLICKHOUSE
 from tests.support.probabilities import decisions_table, inferred, loans_table
 
-pytestmark = pytest.mark.engines
+pytestmark = [pytest.mark.engines, ALSO_ON_CLICKHOUSE]
 
 
 def test_audits_are_alike(duck, remote):

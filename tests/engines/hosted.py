@@ -13,6 +13,7 @@ import duckdb
 import pyarrow as pa
 import sqlglot
 from sqlglot import exp
+from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
 from tests.engines.warehouses import Warehouse
 from tests.sql.zetasql_engine import ZetaSQL
@@ -239,6 +240,7 @@ class _SnowflakeCursor:
         self.warehouse.statements.append(sql)
         statement = sqlglot.parse_one(self.warehouse.fault(sql), "snowflake")
         assert not isinstance(statement, exp.Command), f"not parsed: {sql}"
+        normalize_identifiers(statement, "snowflake")  # so that the catalog has plain names in upper case
         for node in reversed(list(statement.walk())):
             node.replace(_for_duckdb(node))
         try:
@@ -260,6 +262,10 @@ def _for_duckdb(node):
     """What sqlglot does not translate."""
     if isinstance(node, exp.ToNumber):
         return exp.cast(exp.DPipe(this=exp.Literal.string("0x"), expression=node.this), "BIGINT")
+    if isinstance(node, exp.Literal) and node.name.endswith(" +00:00"):
+        return exp.Literal.string(node.name.replace(" +", "+"))
+    if isinstance(node, exp.Collate):
+        return node.this
     if isinstance(node, exp.Anonymous) and node.name.lower() == "to_timestamp_ntz":
         return exp.cast(node.expressions[0], "TIMESTAMP")
     if isinstance(node, exp.Extract | exp.TimeToUnix):  # its translation would round the seconds

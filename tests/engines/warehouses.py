@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
+import pytest
 from sqlglot import exp
 
 _POSTGRES_TYPES = {
@@ -25,6 +26,9 @@ _POSTGRES_TYPES = {
     "timestamp[us]": "timestamp",
     "timestamp[us, tz=UTC]": "timestamptz",
 }
+
+# For tests of `remote` that write no rows through fairsql.
+ALSO_ON_CLICKHOUSE = pytest.mark.parametrize("remote", ["postgres", "spark", "trino", "clickhouse"], indirect=True)
 
 
 class Warehouse:

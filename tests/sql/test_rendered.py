@@ -74,6 +74,7 @@ def test_read_back_and_translated_to_duckdb_it_decides_alike(con, dialect, case)
     con.execute("CREATE MACRO btrim(text, blanks) AS trim(text, blanks)")
     sql = model.sql("people", dialect=dialect, keep=["id"], reasons=1)
     (translated,) = sqlglot.transpile(sql.replace("VARCHAR(MAX)", "VARCHAR"), read=dialect, write="duckdb")
+    translated = translated.replace(" COLLATE ''", "")  # Snowflake's way to remove a collation
     assert (
         con.sql(translated).order("id").fetchall()
         == model.predict(con, "people", keep="id", reasons=1).order("id").fetchall()

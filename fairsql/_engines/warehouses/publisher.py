@@ -80,7 +80,7 @@ class ViewPublisher(Publisher):
     def _table_names(self, sql: str) -> list[list[str]]:
         dialect = self.reader.dialect
         statement = sqlglot.parse_one(sql, dialect.name)
-        if dialect.stored_case:
+        if type(dialect).stored_case:
             statement = normalize_identifiers(statement, dialect.name)
         return [[part.name for part in table.parts] for table in statement.find_all(exp.Table) if table.name]
 

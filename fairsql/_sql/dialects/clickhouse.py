@@ -22,6 +22,7 @@ class ClickHouse(Dialect):
         rewritten = tree.copy()
         qualify_shadowed_columns(rewritten)
         _make_grouping_keys_nullable(rewritten)
+        _guard_integer_casts(rewritten)
         sql = super().render(rewritten, pretty=pretty)
         size = len(sql.encode())
         if size <= _DEFAULT_QUERY_BYTES:
@@ -43,6 +44,10 @@ class ClickHouse(Dialect):
 
     def exact_double(self, value: float) -> Expr:
         return exp.Literal(this=repr(float(value)), is_string=False)
+
+    def as_text(self, value: Expr) -> Expr:
+        # Unlike a cast, this keeps a LowCardinality column's dictionary, so each lookup runs once for a category.
+        return s.call("toString", value) if isinstance(value, exp.Column) else super().as_text(value)
 
     def as_boolean(self, condition: Expr) -> Expr:
         return s.call("toBool", condition)
@@ -120,3 +125,14 @@ def _make_grouping_keys_nullable(tree: Expr) -> None:
             source = next(child.this for child in query.iter_expressions() if isinstance(child, exp.From))
             replaced = exp.Star(replace=s.aliased(nullable))
             source.set("this", s.select({}, source.this, carry=[replaced], alias=s.UNSHARED_ALIAS))
+
+
+def _guard_integer_casts(tree: Expr) -> None:
+    """Rewrite each cast of a rounded float to an integer, so that it allows for NULL.
+
+    ClickHouse keeps a number behind each NULL, such as the NaN that a CASE has ruled out, and CAST fails on it.
+    """
+    for cast in reversed(list(tree.find_all(exp.Cast))):
+        is_rounded = isinstance(cast.this, exp.Anonymous) and cast.this.name == "floor"
+        if is_rounded and cast.is_type("INT", "BIGINT"):
+            cast.replace(s.call("accurateCastOrNull", cast.this, s.string("Int64")))

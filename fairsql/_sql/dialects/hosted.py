@@ -33,6 +33,11 @@ class Snowflake(Dialect):
     def exact_double(self, value: float) -> Expr:
         return s.cast(s.string(repr(value)), "DOUBLE") if math.isinf(value) else super().exact_double(value)
 
+    def as_text(self, value: Expr) -> Expr:
+        # The column's collation could make different spellings equal, and an empty one removes it.
+        text = super().as_text(value)
+        return text if isinstance(value, exp.Null) else s.call("collate", text, s.string(""))
+
     def epoch(self, value: Expr, kind: Kind) -> Expr:
         moment = value if kind == "instant" else s.call("to_timestamp_ntz", value)
         return s.call("date_part", exp.Var(this="EPOCH_SECOND"), moment)
