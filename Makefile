@@ -20,7 +20,8 @@ demo: .venv/.base
 test: .venv/.test
 	$(BIN)/python $(PYTEST) $(ON_TWO_CORES) --part=quick
 
-test-slow: .venv/.all .venv-extensions/.ready
+# These need LibreOffice Calc.
+test-slow: .venv/.all .venv-extensions/.ready .venv-peers/.ready
 	$(BIN)/python $(PYTEST) $(ON_TWO_CORES) --part=slow
 
 # The quick tests. Old releases of dependencies warn about each other, so only fairsql's own are errors here.
@@ -108,9 +109,10 @@ paper: .venv/.test
 	.venv-dbt/bin/pip $(INSTALL) -r $<
 	touch $@
 
-# optbinning pins its own versions of what fairsql's tests use.
+# optbinning pins its own versions of what fairsql's tests use. scorecardpy fails on pandas 3, so it gets one apart.
 .venv-peers/.ready: pyproject.toml | .venv-peers/bin/pip
 	.venv-peers/bin/pip $(INSTALL) -e . --group peers
+	.venv-peers/bin/pip $(INSTALL) --upgrade --no-deps --target $(@D)/pandas-2 "pandas<3" pytz tzdata
 	touch $@
 
 # The newest DuckDB whose extensions are on PyPI. A third party packages them, so the tests run none of those packages'

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow.compute as pc
 
 import fairsql
 from benchmarks import data
@@ -108,6 +109,13 @@ def _on_adult(con: duckdb.DuckDBPyConnection, path: Path, report: bool) -> Job:
     return lambda: model.predict(con, "ten").fetchall()
 
 
+def _given_card(con: duckdb.DuckDBPyConnection, path: Path, **roles: Any) -> Job:
+    """The card has every feature of the default fit, and points with three decimals, which give the most totals."""
+    card = fairsql.fit(con, path, **roles, constraint="none").scorecard
+    card = card.set_column(card.column_names.index("points"), "points", pc.divide(card["points"], 34.657))
+    return lambda: fairsql.fit(con, path, **{"target": "income"} | roles, scorecard=card, cutoff=0)
+
+
 def _audit_loans(con: duckdb.DuckDBPyConnection, path: Path) -> Job:
     model = fairsql.fit(con, path, **_LOANS, sensitive=["sex", "race"], constraint="none")
     return lambda: model.audit(con, path)
@@ -122,6 +130,7 @@ CASES = {
     "pandas stack": Case("plain", partial(_peer, "pandas_stack"), compared=False),
     "NumPy": Case("plain", partial(_peer, "plain_numpy"), compared=False),
     "fit": Case("plain", _call(fairsql.fit)),
+    "given scorecard": Case("plain", _given_card),
     "fit without race": Case("no_race", _call(fairsql.fit)),
     "fit, 10x the rows": Case("large", _within_512_mb),
     "cv2nb": Case("plain", _call(fairsql.fit, method="cv2nb")),
@@ -136,6 +145,7 @@ CASES = {
     "fit, a fifth of the rows as CSV": Case("csv", _call(fairsql.fit)),
     "loans: floor": Case("loans", _floor, compared=False),
     "loans: fit": Case("loans", _call(fairsql.fit, **_LOANS, sensitive="sex")),
+    "loans: given scorecard": Case("loans", partial(_given_card, **_LOANS, sensitive="sex")),
     "loans: scorecard": Case(
         "loans", _call(fairsql.fit, **_LOANS, sensitive="sex", method="afflr", constraint="none", monotone="auto")
     ),

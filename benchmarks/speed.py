@@ -21,6 +21,8 @@ RATIOS = [
     ("NumPy", "fit"),
     ("fit", "floor"),
     ("fit", "fit without race"),
+    ("given scorecard", "fit"),
+    ("loans: given scorecard", "loans: fit"),
     ("fit, 10x the rows", "fit"),
     ("loans: fit", "loans: floor"),
     ("view", "floor"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairsql._audit.favorable import favorable_decisions, favorable_labels
+from fairsql._audit.favorable import FavorableValues, favorable_decisions, favorable_labels
 from fairsql._audit.funnel import Funnel, Passage, StageColumns
 from fairsql._audit.inferred import with_inferred
 from fairsql._audit.notes import tie_warnings
@@ -15,6 +15,7 @@ from fairsql._audit.outcomes import CountedDecisions, Outcomes
 from fairsql._audit.people import People, person_column, repeated_person_notes
 from fairsql._audit.pipeline import AuditColumns, privileged_in, weight_note
 from fairsql._audit.scores import MedianSplit, ScoreSummary, split_at_median
+from fairsql._audit.slices import with_columns
 from fairsql._counting.crosstab import Crosstab, weight_column
 from fairsql._model.arrays import UNKNOWN, YES
 from fairsql._model.columns import Column
@@ -22,7 +23,8 @@ from fairsql._model.errors import FairSQLError
 from fairsql._model.notes import Note, warning
 from fairsql._roles import vocabulary
 from fairsql._roles.bins_option import as_list
-from fairsql._scores.outside import lower_is_clearly_better
+from fairsql._scores.outside import lower_is_clearly_better, score_cutoff
+from fairsql._sql import syntax as s
 from fairsql._tables.source import Source
 
 _FEW_ABOVE_MEDIAN = 1 / 4  # of the rows with a score
@@ -64,11 +66,16 @@ def _audit_decisions(source: Source, columns: AuditColumns, roles: _Roles, optio
         source.usable(options.score, "score=")  # it must be the table's own, and not a column added for the slices
         lower_is_better = options.higher_is_better is not None and not options.higher_is_better
         split = split_at_median(columns.source, options.score, roles.weight, negated=lower_is_better)
+        if options.cutoff is not None:
+            split, decision = _with_decision_at(split, options.cutoff)
         counted = columns.count(split.source, [decision, roles.label, split.side], roles.weight)
 
     notes = []
     labels = favorable_labels(counted, roles.label, options.favorable) if roles.label else None
-    if decision:
+    if decision and split and options.cutoff is not None:
+        selected = FavorableValues.of_boolean(decision)
+        notes.append(Note("direction", f"Selected: {_at_cutoff(split, options.cutoff)}."))
+    elif decision:
         selected = favorable_decisions(counted, decision, options.selected, labels)
         notes += selected.notes("Selected")
     else:
@@ -92,8 +99,24 @@ def _audit_decisions(source: Source, columns: AuditColumns, roles: _Roles, optio
         notes += people.notes()
 
     audited = " and ".join(column.name for column in (decision, split.score if split else None) if column)
+    if split and options.cutoff is not None:
+        audited = _at_cutoff(split, options.cutoff)
     outcomes = _described(outcomes, audited, notes, source, counted, options)
     return with_inferred(outcomes, columns.inferred, decisions)
+
+
+def _with_decision_at(split: MedianSplit, cutoff: float) -> tuple[MedianSplit, Column]:
+    """Add a column that is 1 where the score reaches the cutoff, 0 where it does not, and NULL without a score."""
+    values = split.source.values
+    score = values.value(split.oriented)
+    reaches = s.ge(score, values.dialect.double(score_cutoff(cutoff, split.negated)))
+    decision = s.case([(values.dialect.is_missing(score), None), (reaches, 1)], 0)
+    source, (column,) = with_columns(split.source, {Column("reaches_cutoff", "integer"): decision})
+    return replace(split, source=source), column
+
+
+def _at_cutoff(split: MedianSplit, cutoff: float) -> str:
+    return f"{split.score.name} {'<=' if split.negated else '>='} {cutoff:.15g}"
 
 
 def _audit_funnel(source: Source, columns: AuditColumns, roles: _Roles, options: AuditOptions) -> Outcomes:

@@ -146,11 +146,7 @@ def tie_warnings(outcomes: Outcomes) -> Iterator[Note]:
 
 
 def threshold_advice(scoring: ScoreSummary) -> str:
-    condition = f"{scoring.name} {'<=' if scoring.negated else '>='} {scoring.median:.6g}"
-    return (
-        f"To audit a threshold, pass decision={scoring.name!r} and list the scores that pass in selected=, "
-        f"or make a decision column such as {condition} in a view."
-    )
+    return f"To audit a threshold, name it, as in cutoff={scoring.median:.15g}."
 
 
 def label_notes(groups: Groups, counts: Floats) -> Iterator[Note]:

@@ -19,6 +19,7 @@ _CLASHES = (
     ("person", "weight", "a person counts once"),
     ("person", "target", "a person's rows may have different labels"),
     ("person", "score", "a person's rows may have different scores"),
+    ("cutoff", "decision", "each says who is selected"),
     ("stages", "selected", "reaching the next step is what counts as selected"),
     ("stages", "score", "a score is judged at one step. Audit it by itself"),
     ("inferred", "score", "only rates of decisions are estimated. Make a decision from the score in a view"),
@@ -91,6 +92,9 @@ class AuditOptions(RoleOptions, GroupOptions):
     higher_is_better: bool | None = declare.option(
         None, "yes|no", "Whether a higher score is good for a person.", _check_direction, form="yes or no"
     )
+    cutoff: float | None = declare.number(
+        "Audit the decision that a score of this or better is selected.", "that is finite", lambda x: True
+    )
     person: str | None = declare.column(
         "The column that identifies a person. Each then counts once, as selected if any of their rows is."
     )
@@ -111,6 +115,8 @@ class AuditOptions(RoleOptions, GroupOptions):
         for option, other, reason in _CLASHES:
             if getattr(self, option) is not None and getattr(self, other) is not None:
                 raise FairSQLError(f"{option}= cannot be combined with {other}=, since {reason}.")
+        if self.score is None and self.cutoff is not None:
+            raise FairSQLError("cutoff= is about a score, so it needs score=.")
         if self.decision is None and self.score is None and self.stages is None:
             raise FairSQLError("An audit needs decision= or score=, or both; or else stages=.")
         if self.sensitive is None and not self.inferred:

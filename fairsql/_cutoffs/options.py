@@ -8,7 +8,7 @@ from fractions import Fraction
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._model import options as declare
 from fairsql._model.arrays import YES, Ints, labelled
-from fairsql._model.columns import Column, band_start
+from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError
 from fairsql._model.rule import MOST_POINTS, STEPS_PER_POINT
 from fairsql._scores.goal import Goal
@@ -45,11 +45,6 @@ def stored_cutoff(cutoff: float, *, own_unit: bool) -> float:
             f"cutoff={cutoff!r} is beyond the total of any scorecard. Give it in the unit of its points."
         )
     return float(math.ceil(round(float(cutoff) * steps, 4)))  # the rounding undoes the error of the product
-
-
-def score_cutoff(cutoff: float, lower_is_better: bool) -> float:
-    """Return a `cutoff=` on another model's score as it is stored, which a FLOAT that was written as it reaches too."""
-    return band_start(0 - float(cutoff) if lower_is_better else float(cutoff))
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def left_out_notes(problem: CutoffProblem) -> tuple[Note, ...]:
 def with_poor_ratio(result: CutoffResult, problem: CutoffProblem, *, aims_at_parity: bool) -> CutoffResult:
     """Add a warning if nobody is selected, or if a small gap hides a poor impact ratio, as it can at low rates."""
     if not result.tally.selected.any():
-        text: str | None = SELECTS_NOBODY
+        text = SELECTS_NOBODY if problem.goal.cutoff is None else None  # a given cutoff has its own warning
     else:
         text = _poor_ratio(result.tally, problem) if aims_at_parity else None
     if text is None or any(text == note.text for note in result.notes):

@@ -231,6 +231,7 @@ class CardFeature:
     def categories(self, table_values: Sequence[Value]) -> CardBins:
         """Return the bins of a feature without ranges. The table's values tell a category from a list or a keyword."""
         in_table = {key_of(value): value for value in table_values} if self.column.kind == "text" else {}
+        self._require_no_ranges_of_text(in_table)
         entries = [(row, word) for row in self.rows for word in self._words(row, in_table)]
         entries = self._with_keywords_settled(entries, in_table)
         claimed: dict[Value, CardRow] = {}
@@ -254,6 +255,15 @@ class CardFeature:
         if not bins.size:
             raise self.card.error(self.rows[0], "this feature has no bin that holds a value. Add its rows.")
         return CardBins(bins, (*rows, other) if other else tuple(rows))
+
+    def _require_no_ranges_of_text(self, in_table: Collection[Value]) -> None:
+        """Refuse ranges for numbers that the table holds as text, which would all be in no bin."""
+        as_numbers = Column(self.column.name, "number")
+        numbers = [read_number(as_numbers, key) for key in in_table if isinstance(key, str)]
+        for row in self.rows:
+            interval = None if key_of(row.bin) in (*in_table, "any") else read_interval(as_numbers, row.bin)
+            if interval and any(number is not None and number in interval for number in numbers):
+                raise self.card.error(row, "it is a range, and the column is text. Cast it to a number in a view.")
 
     def _values(self, row: CardRow, word: Word) -> Sequence[Value]:
         if word.keyword == "missing":

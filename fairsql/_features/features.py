@@ -61,6 +61,7 @@ class Features:
     totals: Ints  # by fold, group and label
     summaries: tuple[FeatureSummary, ...]
     left_out: tuple[tuple[str, str], ...]  # each column that is not a feature, with the reason
+    card_notes: tuple[Note, ...] = ()  # on a given card as a whole
 
     @property
     def spans(self) -> tuple[Span, ...]:
@@ -76,7 +77,7 @@ class Features:
         names = [feature.name for feature in self.summaries if vocabulary.names_sometimes_protected(feature.name)]
         if names:
             notes.append(Note("protected", f"Protected in some uses, and kept: {', '.join(names)}. See exclude=."))
-        return tuple(notes)
+        return (*notes, *self.card_notes)
 
     @property
     def bin_reasons(self) -> tuple[tuple[str | None, ...], ...]:
@@ -170,7 +171,9 @@ def count_features(rows: Rows, roles: Roles, candidates: CandidateFeatures, fold
         for fold, fold_totals in enumerate(totals):
             features = [binned[column].folds[fold] for column in kept]
             folds.append(for_fitting(folded.holding_out(fold, fold_totals), features))
-    return Features(whole, folds, folded, totals, tuple(summaries), reasons)
+    return Features(
+        whole, folds, folded, totals, tuple(summaries), reasons, candidates.card.notes if candidates.card else ()
+    )
 
 
 def _in_table_order(source: Source, reasons: dict[str, str]) -> tuple[tuple[str, str], ...]:

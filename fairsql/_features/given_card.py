@@ -34,6 +34,16 @@ class GivenCard:
     base: int  # the constant, in thousandths
 
     @property
+    def notes(self) -> tuple[Note, ...]:
+        """A note if the card may have special codes that the caller has not named. Its table must then lack counts."""
+        features = self.features.values()
+        rows = [row for feature in features for row in feature.rows if feature.card.writer == "optbinning"]
+        if any(feature.codes for feature in features) or all(row.had_rows is not None for row in rows):
+            return ()
+        text = "The card's rows for Special are not used. If it was made with special codes, name them with special=."
+        return (Note("special", text),)
+
+    @property
     def categorical(self) -> set[Column]:
         return {column for column, feature in self.features.items() if not feature.has_ranges}
 

@@ -264,6 +264,7 @@ def audit(
     inferred: InferredArgument | None = None,
     person: str | None = None,
     stages: Sequence[object] | None = None,
+    cutoff: float | None = None,
 ) -> Audit:
     """Measure the fairness of any system's decisions, its score or both, and return an `Audit`.
 

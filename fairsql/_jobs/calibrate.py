@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fairsql._counting.rows import Rows
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.knockouts import explaining_knockouts
-from fairsql._cutoffs.options import GoalOptions, score_cutoff
+from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem
 from fairsql._features import evidence
 from fairsql._features.counter import FeatureCounter
@@ -25,7 +25,7 @@ from fairsql._roles.bins_option import bins_by_column
 from fairsql._roles.groups import GroupPlan, listed_unknown
 from fairsql._roles.survey import SurveyOptions, survey
 from fairsql._scorecards.scorecard import Scorecard
-from fairsql._scores.outside import OutsideScores, cutoff_aliases
+from fairsql._scores.outside import OutsideScores, cutoff_aliases, score_cutoff
 from fairsql._scoring.no_evidence import with_rows_lacking_evidence
 from fairsql._tables.source import Source
 

@@ -9,7 +9,7 @@ from fairsql._counting.rows import Rows
 from fairsql._cutoffs import quantile, single
 from fairsql._cutoffs.constraints import CONSTRAINTS
 from fairsql._cutoffs.knockouts import knockout_notes
-from fairsql._cutoffs.options import GoalOptions, score_cutoff, stored_cutoff
+from fairsql._cutoffs.options import GoalOptions, stored_cutoff
 from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, left_out_notes, with_poor_ratio
 from fairsql._jobs.inferred import with_rates_on
 from fairsql._jobs.methods import METHODS
@@ -27,7 +27,7 @@ from fairsql._scorecards.scorecard import Scorecard
 from fairsql._scores.distribution import Scores
 from fairsql._scores.goal import WARNING_GAP, WARNING_RATIO, Goal
 from fairsql._scores.histogram import Tally
-from fairsql._scores.outside import cutoff_aliases
+from fairsql._scores.outside import cutoff_aliases, score_cutoff
 from fairsql._scores.points import scores_of_rule
 from fairsql._tables.source import Source
 

@@ -10,7 +10,7 @@ import numpy as np
 from fairsql._counting.buckets import NumberCounts, count_buckets, refine
 from fairsql._counting.rows import Rows
 from fairsql._model.arrays import NO, YES, Floats, Ints
-from fairsql._model.columns import Column
+from fairsql._model.columns import Column, band_start
 from fairsql._model.errors import FairSQLError
 from fairsql._model.fitted import Span
 from fairsql._model.floats import Aliases, in_other_type
@@ -124,6 +124,11 @@ class OutsideScores(Scores):
 
 def _weight_by_bucket_and_group(buckets: NumberCounts, metric: RateMetric = SELECTION_RATE) -> Ints:
     return metric.of(buckets.counts[:, TRAINING])
+
+
+def score_cutoff(cutoff: float, lower_is_better: bool) -> float:
+    """Return a `cutoff=` as scores are compared with it. A FLOAT that was written as that number reaches it too."""
+    return band_start(0 - float(cutoff) if lower_is_better else float(cutoff))
 
 
 def cutoff_aliases(rule: Rule, rows: Rows) -> Aliases:

@@ -44,8 +44,8 @@ class OutputOptions(declare.Options):
     reason_labels: Labels | None = declare.option(
         None,
         "FEATURE[:BIN]=TEXT",
-        "Your own wording for a feature in those columns, as in reason_labels={'arrears': 'Late payments'}, or for "
-        "single bins, as in reason_labels={'bureau': {'special -9': 'No credit file'}}.",
+        "Your own wording for a feature in those columns, as in reason_labels={'arrears': 'Late payments'}. It may "
+        "also be given for single bins, by their names in the scorecard.",
         check_labels,
         form="values",
     )

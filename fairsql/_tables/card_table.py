@@ -29,7 +29,7 @@ from fairsql._tables.csv.layout import find_layout
 from fairsql._tables.csv.options import FileOptions
 from fairsql._tables.workbooks import read_sheet
 
-# The program that wrote a table, as its header shows. Each spells lists of categories and special codes in its own way.
+# The program that wrote a table, if it shows. Each spells lists of categories and special codes in its own way.
 Writer = Literal["fairsql", "optbinning", "scorecardpy"]
 _HEADERS: dict[Writer, tuple[str, ...]] = {
     "fairsql": ("feature", "bin", "points"),
@@ -48,7 +48,7 @@ class CardRow:
     bin: str
     points: int = 0  # in thousandths
     reason: str | None = None
-    had_rows: bool = False  # whether optbinning counted any row in this bin
+    had_rows: bool | None = None  # whether optbinning counted any row in this bin, if its table says
 
     def __str__(self) -> str:
         return f"row {self.number} ({self.feature!r:.80}, {self.bin!r:.120})"
@@ -73,7 +73,7 @@ class CardTable:
             [row.feature for row in self.rows],
             [row.bin for row in self.rows],
             [row.points / STEPS_PER_POINT for row in self.rows],
-            [int(row.had_rows) for row in self.rows],
+            [None if row.had_rows is None else int(row.had_rows) for row in self.rows],
         ]
         named = dict(zip(_HEADERS[self.writer], columns, strict=False))
         reasons = [row.reason for row in self.rows]
@@ -94,7 +94,7 @@ def read_card(given: object) -> CardTable:
         return given
     path = os.fsdecode(given) if isinstance(given, str | os.PathLike) else None
     cells = _frame_cells(given) if path is None else _file_cells(path)
-    writer, positions = _find_columns(cells.header, path)
+    positions = _find_columns(cells.header, path)
 
     def cell(row: Sequence[str], name: str) -> str:
         return row[positions[name]] if positions.get(name, len(row)) < len(row) else ""
@@ -108,11 +108,11 @@ def read_card(given: object) -> CardTable:
             feature=cell(row, "feature"),
             bin=cell(row, "bin").strip(),
             reason=cell(row, "reason").strip() or None,
-            had_rows=writer == "optbinning" and bool(re.search("[1-9]", cell(row, "count"))),
+            had_rows=bool(re.search("[1-9]", cell(row, "count"))) if cell(row, "count") else None,
         )
         for number, row in numbered
     )
-    card = CardTable(path, writer, rows)
+    card = CardTable(path, _writer(rows) if positions["feature"] == positions.get("variable") else "fairsql", rows)
     for row, (_, row_cells) in zip(rows, numbered, strict=True):
         if any(map(str.strip, row_cells[len(cells.header) :])):
             problem = f"it has more cells than the header. Put double quotes around a cell with {cells.separator!r}."
@@ -125,12 +125,17 @@ def _title(path: str | None) -> str:
     return "the scorecard" if path is None else f"the scorecard {path!r}"
 
 
-def _find_columns(header: Sequence[str], path: str | None) -> tuple[Writer, dict[str, int]]:
-    """Return who wrote a table, and the position of each column by its name in lower case."""
+def _writer(rows: Sequence[CardRow]) -> Writer:
+    """Tell the two programs apart that call a feature a variable. Only optbinning gives each a row Special."""
+    with_special = {row.feature for row in rows if row.bin.lower() == "special"}
+    has_counts = any(row.had_rows is not None for row in rows)
+    return "optbinning" if has_counts or with_special == {row.feature for row in rows} else "scorecardpy"
+
+
+def _find_columns(header: Sequence[str], path: str | None) -> dict[str, int]:
+    """Return the position of each column by its name in lower case."""
     positions = {name.strip().lower(): position for position, name in enumerate(header)}
-    writer: Writer = "fairsql"
     if "feature" not in positions and "variable" in positions:
-        writer = "optbinning" if "count" in positions or "bin id" in positions else "scorecardpy"
         positions["feature"] = positions["variable"]
     if lacking := [name for name in _HEADERS["fairsql"] if name not in positions]:
         raise FairSQLError(
@@ -139,7 +144,7 @@ def _find_columns(header: Sequence[str], path: str | None) -> tuple[Writer, dict
         )
     if "reason_" in positions:  # a sensitive column has the name without the _
         positions["reason"] = positions["reason_"]
-    return writer, positions
+    return positions
 
 
 def _with_points(card: CardTable, cells: Sequence[str], separator: str | None) -> CardTable:

@@ -33,14 +33,14 @@ def test_ties_that_hide_a_gap_fail_the_gates(con, by_sex, sign):
         for gate in ("point", "interval"):
             (failure,) = failures(audit._outcomes, limits, gate)
             assert "If rows tied at the median count as selected" in failure
-            assert "decision='rating'" in failure
+            assert "as in cutoff=" in failure
 
 
 def test_the_command_fails_and_its_advice_finds_the_gap(tmp_path, capsys):
     ratings(TWO_RATINGS).to_csv(tmp_path / "t.csv", index=False)
     command = ["audit", str(tmp_path / "t.csv"), "--sensitive", "sex", "--max-gap", "0.05"]
     for options, expected in [
-        (["--score", "rating"], "pass --decision rating and list the scores that pass in --selected"),
+        (["--score", "rating"], "name it, as in --cutoff "),
         (["--decision", "rating", "--selected", "5"], "The parity gap is 0.6, over --max-gap 0.05"),
     ]:
         with pytest.raises(SystemExit) as ended:

@@ -206,6 +206,11 @@ def test_a_bad_card_is_an_error_that_names_the_row(con, card, message):
         fit(con, card, cutoff=520)
 
 
+def test_ranges_for_numbers_that_are_held_as_text_are_refused(con):
+    with refused("row 2 .*the column is text"):
+        fit(con, table=fairsql.Query("SELECT * REPLACE (income::TEXT AS income) FROM loans"), cutoff=520)
+
+
 def test_cards_by_group_are_refused(con):
     by_group = fairsql.fit(con, "loans", features=["income", "home"], tie_break="id", **ROLES)
     with refused("card of a second group"):

@@ -35,9 +35,10 @@ def decide(model: ModelName, db: Db = None, **options: Any) -> None:
     Only the fields in --keep are copied to the answer. A bad line is answered with its "line" number and an "error",
     and the command then ends with exit code 2.
     """
-    output = OutputOptions(**with_reason_labels(options))
     with connected(db) as con:  # closed again at once, so that a long-running process locks no database
-        fitted = load_model(con, model, db)._fitted
+        loaded = load_model(con, model, db)
+    fitted = loaded._fitted
+    output = OutputOptions(**with_reason_labels(options, loaded.features))
     # Bad options are one error now, not one on every line.
     output.require_facts(fitted)
     output.wording(fitted)

@@ -1,5 +1,7 @@
 """The commands that show and publish models, and the one that loads a file."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -27,6 +29,7 @@ from fairsql._model import options as declare
 from fairsql._model.errors import FairSQLError, GateError
 from fairsql._scoring.output import OutputOptions
 from fairsql._scoring.query import DialectOptions
+from fairsql._scoring.wording import OTHER_BINS
 from fairsql._tables.csv.options import FileOptions
 
 
@@ -68,7 +71,8 @@ def sql(
     """Print the scoring SELECT."""
     rows = table_argument(table, db, options, opened=False)
     with connected(db) as con:
-        print_sql(load_model(con, model, db).sql(rows, **with_reason_labels(options)))
+        loaded = load_model(con, model, db)
+    print_sql(loaded.sql(rows, **with_reason_labels(options, loaded.features)))
 
 
 @with_flags(ViewOptions, TableFlags)
@@ -84,7 +88,7 @@ def view(
     rows = table_argument(table, db, options)
     with connected(db, write=True) as con:
         loaded = load_model(con, model, db)
-        loaded.create_view(con, rows, name, **with_reason_labels(options))
+        loaded.create_view(con, rows, name, **with_reason_labels(options, loaded.features))
     print_result({"view": name, "id": loaded.id} if json else f"Created the view {name} with model {loaded.id}.", json)
 
 
@@ -110,7 +114,7 @@ def score(
     with connected(db, write=not to_file) as con:
         loaded = load_model(con, model, db)
         try:
-            batch = loaded.write_scores(con, rows, output, **with_reason_labels(options))
+            batch = loaded.write_scores(con, rows, output, **with_reason_labels(options, loaded.features))
         except GateError as error:
             if json and isinstance(refused := error._batch, WrittenBatch):
                 problems = [in_flags(problem) for problem in refused.problems]
@@ -138,16 +142,33 @@ def diff(
         print_result(new_model.diff(con, rows, old_model), json, id=new_model.id, old_id=old_model.id)
 
 
-def with_reason_labels(options: dict[str, Any]) -> dict[str, Any]:
+def with_reason_labels(options: dict[str, Any], features: Sequence[str]) -> dict[str, Any]:
     """The options with --reason-labels as a mapping. Its texts may hold commas, so it is not read like other pairs."""
     if not isinstance(options.get("reason_labels"), str | list):  # an options file gives a mapping
         return options
-    pairs = [text.partition("=") for text in declare.names_in("reason_labels", options["reason_labels"])]
-    if malformed := [name for name, equals, _ in pairs if not equals]:
-        raise FairSQLError(
-            f"--reason-labels takes FEATURE=TEXT, such as 'arrears=Late payments', not {malformed[0]!r}."
-        )
-    return options | {"reason_labels": {name: label for name, _, label in pairs}}
+    by_name: dict[str, dict[str, str]] = {}
+    for text in declare.names_in("reason_labels", options["reason_labels"]):
+        name, bin_name, label = _reason_label(text, features)
+        by_name.setdefault(name, {})[bin_name] = label
+    labels = {name: by_bin[OTHER_BINS] if [*by_bin] == [OTHER_BINS] else by_bin for name, by_bin in by_name.items()}
+    return options | {"reason_labels": labels}
+
+
+def _reason_label(text: str, features: Sequence[str]) -> tuple[str, str, str]:
+    """Split FEATURE=TEXT or FEATURE:BIN=TEXT. A feature's name may hold a colon, and a bin's <= or >=."""
+    name, equals, label = text.partition("=")
+    by_spelling = {feature.lower(): feature for feature in features} | {feature: feature for feature in features}
+
+    def feature_named(spelling: str) -> str | None:
+        return by_spelling.get(spelling) or by_spelling.get(spelling.lower())
+
+    for colon in [] if feature_named(name) else reversed([*re.finditer(":", name)]):
+        feature = feature_named(name[: colon.start()])
+        if feature and (match := re.fullmatch(r"(.*?[^<>])=(.*)", text[colon.end() :], re.DOTALL)):
+            return feature, match[1], match[2]
+    if not equals:
+        raise FairSQLError(f"--reason-labels takes FEATURE=TEXT, such as 'arrears=Late payments', not {name!r}.")
+    return feature_named(name) or name, OTHER_BINS, label
 
 
 @with_flags(_FileFlags)

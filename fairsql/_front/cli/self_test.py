@@ -31,6 +31,17 @@ _FEATURE_VALUES: dict[str, Sequence[Any]] = {
     "clock": _LOCAL_TIMES,
     "moment": _UTC_TIMES,
 }
+_CARD = [
+    {"feature": feature, "bin": name, "points": points, "reason": reason}
+    for feature, name, points, reason in [
+        ("basepoints", None, 500.0, None),
+        ("amount", "under 0.2", -3.125, "Little"),
+        ("amount", "0.2 and over", 9.5, None),
+        ("amount", "special -9", -8.0, "None"),
+        ("owner", "false", 3.0, "None"),
+        ("owner", "true", 20.0, None),
+    ]
+]
 _RARE_GROUP_ROWS = 6
 _EVERY_OUTPUT = OutputOptions(
     reasons=2,
@@ -52,7 +63,7 @@ def self_test(
 
 @cache
 def self_tests() -> list[SelfTest]:
-    """Fit five small models in memory, and pair each with the rows that engines are likeliest to get wrong."""
+    """Fit six small models in memory, and pair each with the rows that engines are likeliest to get wrong."""
     table = _training_table()
     roles: dict[str, Any] = {"target": "label", "favorable": "yes", "progress": False}
     with connected(None) as con, warnings.catch_warnings():
@@ -70,6 +81,7 @@ def self_tests() -> list[SelfTest]:
         by_age = api.fit(con, table, sensitive="age", bins={"age": [40]}, features=["source"], **roles)
         tied = api.fit(con, table, sensitive="sex", features=["owner"], tie_break="id", **roles)
         rules = api.fit(con, table, sensitive="sex", features=["amount"], knockout=["owner", "fraud"], **roles)
+        given = api.fit(con, table, scorecard=pa.Table.from_pylist(_CARD), cutoff=512.5, sensitive=[], progress=False)
         common_groups = table.slice(_RARE_GROUP_ROWS)
         calibrated = api.calibrate(con, common_groups, score="risk", sensitive="sex", rate=0.3, progress=False)
 
@@ -81,12 +93,14 @@ def self_tests() -> list[SelfTest]:
         {"sex": "F", "amount": 0.05, "owner": False, "fraud": "no"}, owner=[True, None], fraud=[" YES", "?", None]
     )
     flagged.append({"sex": "?", "amount": 7.0, "owner": True, "fraud": "y"})
+    on_card = _variations({"amount": 0.2, "owner": False}, amount=[-9.0, 0.05, None], owner=[True, None])
     return [
         SelfTest("scorecard", scorecard._fitted, _EVERY_OUTPUT, _awkward_applicants()),
         SelfTest("bands", by_age._fitted, OutputOptions(reasons=1), ages),
         SelfTest("cutoffs", calibrated._fitted, OutputOptions(), risks),
         SelfTest("ties", tied._fitted, OutputOptions(), keys),
         SelfTest("knockouts", rules._fitted, OutputOptions(reasons=2), flagged),
+        SelfTest("given", given._fitted, OutputOptions(reasons=2, points=True), on_card),
     ]
 
 
