@@ -149,25 +149,28 @@ def _choose_sheet(path: str, book: Any, worksheets: list[str], wanted: str | Non
         if wanted not in book.sheet_names:
             hint = suggestion(wanted, book.sheet_names) or f" It has {listing(book.sheet_names, 30)}."
             raise FairSQLError(f"{path!r} has no sheet {wanted!r}.{hint}")
-        return book.get_sheet_by_name(wanted)
+        return book.get_sheet_by_name(wanted, load_merged_cells=_has_merged_ranges(path))
     if len(worksheets) > 1:
-        worksheets = [name for name in worksheets if book.get_sheet_by_name(name).height]
+        worksheets = [name for name in worksheets if book.get_sheet_by_name(name, load_merged_cells=False).height]
     if len(worksheets) > 1:
         raise FairSQLError(
             f"{path!r} has the sheets {listing(worksheets, 30)}. Name one, as in "
             f"fairsql.import_file(con, {path!r}, 'new_table', sheet={worksheets[0]!r})"
         )
-    return book.get_sheet_by_name(worksheets[0]) if worksheets else None
+    return book.get_sheet_by_name(worksheets[0], load_merged_cells=_has_merged_ranges(path)) if worksheets else None
+
+
+def _has_merged_ranges(path: str) -> bool:
+    """Whether calamine can list the merged cells of this format. It refuses to for OpenDocument."""
+    return not path.lower().endswith(".ods")
 
 
 def _grid_of(path: str, sheet: Any) -> _Grid:
     # Empty rows above the table count for skip=, but empty columns to its left are no columns.
     empty_rows, margin = sheet.start
     rows = [[""] * sheet.width for _ in range(empty_rows)] + sheet.to_python()
-    merged = [
-        ((top, left - margin), (bottom, right - margin))
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ()
-    ]
+    ranges = sheet.merged_cell_ranges if _has_merged_ranges(path) else []
+    merged = [((top, left - margin), (bottom, right - margin)) for (top, left), (bottom, right) in ranges]
     uncalculated = {}
     for cell in _cells_without_result(path, sheet.name):
         row, column = cell.position

@@ -69,7 +69,7 @@ COLUMNS = {
 def cells_of(con, output):
     """Each column of an output as text, read without fairsql."""
     if output.endswith(".xlsx"):
-        header, *rows = CalamineWorkbook.from_path(output).get_sheet_by_index(0).to_python()
+        header, *rows = CalamineWorkbook.from_path(output).get_sheet_by_index(0, load_merged_cells=False).to_python()
         rows = [[text_of(cell) for cell in row] for row in rows]
     elif output.endswith(".csv"):
         with open(output, newline="", encoding="utf-8") as file:  # noqa: PTH123
@@ -123,7 +123,9 @@ def test_long_keys_and_far_dates_read_back_equal(con, write, model):
     assert_reads_back(con, model, [keys | others | times, {"DATE": "2024-05-25", "HUGEINT": "7"}])
     key, day = con.sql("""SELECT "HUGEINT", "DATE" FROM 'scores.parquet' WHERE id = 1""").fetchall()[0]
     assert (key, day) == (Decimal(7), date(2024, 5, 25))
-    header, _, second = CalamineWorkbook.from_path("scores.xlsx").get_sheet_by_index(0).to_python()
+    header, _, second = (
+        CalamineWorkbook.from_path("scores.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
     assert (second[header.index("HUGEINT")], second[header.index("DATE")]) == (7, date(2024, 5, 25))
 
 

@@ -1,5 +1,6 @@
 """A workbook is judged by the same rules as a CSV file."""
 
+import zipfile
 from datetime import date, datetime
 
 import openpyxl
@@ -62,6 +63,16 @@ def test_titles_margins_and_cells(con, book):
     }
     assert imported(con, book(Data=rows)) == wanted
     assert imported(con, "people.xlsx", skip=2, decimal=",") == wanted
+
+
+def test_an_opendocument_spreadsheet(con, tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    rows = "".join(f"<table:table-row>{cell(a)}{cell(b)}</table:table-row>" for a, b in [("job", "site"), ("x", "z")])
+    with zipfile.ZipFile(tmp_path / "jobs.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Jobs">{rows}</table:table>')
+    assert imported(con, tmp_path / "jobs.ods") == {"job": ["x"], "site": ["z"]}
 
 
 def test_sheets(con, book):
