@@ -229,7 +229,7 @@ def _test_notes(outcomes: Outcomes, tables: Sequence[Outcomes], slices: Sequence
             "The p-values are corrected for the reference having been picked as the highest of several rates. "
             "Against a named reference they need no correction.",
         )
-    stages = [table.stage(step) for table in tables for step in table.stages]
+    stages = [table.stage(step) for table in (*tables, *slices) for step in table.stages]
     tests = sum(len(table.comparison.tested) for table in (*tables, *slices, *stages))
     if tests >= _MANY_TESTS:
         where = " of groups and slices" if slices else ""
