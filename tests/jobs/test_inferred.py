@@ -76,6 +76,15 @@ def test_every_output_is_of_the_inferred_groups_and_says_so(con, tmp_path, sensi
     assert "race" in str(model.diff(con, "loans", model))
 
 
+def test_a_given_card_is_repaired_for_inferred_groups(con):
+    card = fairsql.fit(con, "loans", constraint="none", scale=(600, 50, 20), **ROLES).scorecard
+    options = {"scorecard": card, "cutoff": 490, "target": "repaid", "favorable": True, "inferred": RACE}
+    given = fairsql.fit(con, "loans", **options)
+    repaired = fairsql.fit(con, "loans", blind=True, min_impact_ratio=0.8, **options)
+    assert given.audit(con, "loans", sensitive="truth").impact_ratio < 0.5
+    assert repaired.audit(con, "loans", sensitive="truth").impact_ratio == pytest.approx(0.8, abs=0.07)
+
+
 def test_drivers_are_near_those_of_the_true_groups(con):
     estimated = fairsql.fit(con, "loans", constraint="none", **ROLES).drivers.to_pylist()
     known = {"target": "repaid", "favorable": True, "features": ["income", "history", "savings", "rent"]}
