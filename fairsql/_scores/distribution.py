@@ -153,6 +153,9 @@ def quantile_query(rows: Rows, scored: Expr, doubled_targets: Mapping[int, int],
     counted = s.extend(histogram_query(rows, scored), {"group": group_of_cell, "trained": training_weight})
 
     group = s.column("group")
+    given = [(number, int(cutoff)) for number, cutoff in fixed.items()]
+    if fixed.keys() >= doubled_targets.keys():
+        return s.extend(counted, {"cutoff": s.case(given, on=group)})
     total = s.call("sum", s.column("trained"))
     highest_first = [s.descending(score)]
     sums = {
@@ -165,7 +168,6 @@ def quantile_query(rows: Rows, scored: Expr, doubled_targets: Mapping[int, int],
     selected = s.all_of(in_training, s.lt(doubled_midpoint, s.case(doubled_targets.items(), on=group)))
     lowest_selected = s.over(s.call("min", s.case([(selected, score)])), [group])
     above_all = s.add(s.over(s.call("max", s.case([(in_training, score)])), [group]), 1)
-    given = [(number, int(cutoff)) for number, cutoff in fixed.items()]
     cutoff = s.case(given, s.coalesce(lowest_selected, above_all), on=group)
     return s.extend(s.extend(counted, sums), {"cutoff": cutoff})
 

@@ -12,7 +12,7 @@ pytestmark = [pytest.mark.engines, pytest.mark.filterwarnings("ignore::fairsql.F
 
 def test_given_and_scaled_cards(both, remote):  # noqa: F811
     frame = loans(600)
-    connections = both(pa.Table.from_pandas(frame, preserve_index=False))
+    connections = both(pa.Table.from_pandas(frame.astype({"sex": object, "home": object}), preserve_index=False))
     model = same_model(connections, lambda con: fairsql.fit(con, "t", scorecard=as_table(CARD), cutoff=520, **ROLES))
     output = {"keep": "id", "points": True, "reasons": 2}
     rows = sorted(remote.rows(model.predict(remote.con, "t", **output)), key=lambda row: row["id"])

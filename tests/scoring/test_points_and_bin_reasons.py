@@ -77,6 +77,7 @@ def test_points_are_refused_where_they_clash_or_do_not_exist(con, model):
         calibrated.sql("loans", points=True)
 
 
+@pytest.mark.slow
 def test_a_card_goes_round_in_the_shell(con, model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     con.from_df(loans()).write_parquet("loans.parquet")

@@ -51,7 +51,7 @@ def test_databricks_gets_the_self_test_that_runs_on_spark():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("output", OUTPUTS)
+@pytest.mark.parametrize("output", [*OUTPUTS, "points", "points_amount"])
 def test_every_output_is_compared(other_duck, output):
     sql = printed("duckdb").replace(f'AS "fair_{output}"', f'AS "lost", NULL AS "fair_{output}"')
     assert {row["wrong_output"] for row in other_duck.query(sql)} == {output}
