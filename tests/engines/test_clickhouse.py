@@ -34,13 +34,6 @@ def test_every_job_views_and_refusals(request, client, duck, people_model, tmp_p
     every_job.check_refusals(warehouse, people_model)
 
 
-def test_alternatives(clickhouse, duck):
-    for warehouse in (clickhouse, duck):
-        warehouse.load("t", tables.people(1000))
-    found, expected = (fairsql.alternatives(each.con, "t", folds=2) for each in (clickhouse, duck))
-    assert found.model("baseline").id == expected.model("baseline").id
-
-
 def test_settings_that_cut_results_short_change_nothing(clickhouse, duck):
     for warehouse in (clickhouse, duck):
         warehouse.load("t", applicants())
@@ -60,7 +53,7 @@ def test_dictionaries_of_awkward_text(clickhouse, duck):
     for warehouse in (clickhouse, duck):
         warehouse.load("t", table)
     texts = ", ".join(f'toLowCardinality("{name}") AS "{name}"' for name in table.column_names[1:])
-    clickhouse.execute(f"CREATE TABLE coded ENGINE = MergeTree ORDER BY id AS SELECT * REPLACE ({texts}) FROM t")
+    clickhouse.execute(f"CREATE TABLE coded ENGINE = MergeTree ORDER BY () AS SELECT * REPLACE ({texts}) FROM t")
     model = fairsql.fit(duck.con, "t", **tables.ROLES)
     assert fairsql.fit(clickhouse.con, "coded", **tables.ROLES).id == model.id
     assert decisions(clickhouse, model, "coded", reasons=1) == decisions(duck, model, "t", reasons=1)

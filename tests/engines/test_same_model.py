@@ -157,6 +157,14 @@ def test_comparing_methods(both):
     assert found["affnb"].parity_gap < found["nb"].parity_gap
 
 
+@pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
+@pytest.mark.parametrize("remote", ["postgres", "clickhouse"], indirect=True)
+def test_a_search_fits_the_same_candidates(both, remote):
+    expected, search = (fairsql.alternatives(con, "t", folds=2) for con in both(tables.people(1000)))
+    for name in ("baseline", "blind 0.9"):
+        assert search.model(name).id == expected.model(name).id
+
+
 def test_the_documented_limits(both, duck, remote):
     features, groups = (500, 100) if remote.name == "postgres" else (50, 10)
     connections = both(tables.wide(30 * groups, features, groups))
