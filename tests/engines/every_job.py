@@ -72,6 +72,7 @@ def option_results(warehouse):
         "knockout": (knocking_out.id, decisions(warehouse, knocking_out, "t", reasons=1)),
         "scorecard": (given.id, decisions(warehouse, given, "t", points=True)),
         "scale": (scaled.id, decisions(warehouse, scaled, "t", points=True)),
+        "audit(cutoff)": str(fairsql.audit(con, "t", score="p", cutoff=0.25, sensitive="sex")),
         "fit(inferred)": fairsql.fit(con, "t", **options | {"sensitive": None}, inferred=RACE).groups.to_pylist(),
         "audit(inferred)": str(fairsql.audit(con, "t", decision="outcome", selected="approved", inferred=RACE)),
         "stages as values": str(fairsql.audit(con, "t", decision="step", stages=STEPS, control="source", **funnel)),
