@@ -4,6 +4,7 @@ import heapq
 import math
 import sys
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,6 +20,10 @@ from fairsql._model.columns import Value, key_of, key_order
 from fairsql._model.floats import Aliases, aliases_of, as_written
 
 MAX_RANGES = 32
+# Up to this many labelled rows, a regression chooses its penalty. With more, the choice no longer changes the ranking.
+SMALL_TABLE_ROWS = 20_000
+_SMOOTHED_BINS = 10
+_FEWEST_SMOOTHED_ROWS = 50  # labelled, in a bin that no test of its gain has called for
 _SECONDS_PER_DAY = 86_400
 
 
@@ -144,7 +149,7 @@ def _bin_numbers(
     if not cuts:
         codes = [*given.special, *(alias for alias, _ in aliases)]
         ordinary = seen & ~np.isin(counted.low, codes)
-        cuts = _learn_cuts(counted, counts, ordinary, single_valued, unit, min_rows)
+        cuts = _learn_cuts(counted, counts, ordinary, single_valued, unit, min_rows, given.is_smoothed)
         aliases += _cut_aliases(counted, [cut for cut in cuts if cut not in codes])
     bins = Ranges(
         counted.column,
@@ -202,7 +207,13 @@ def _count_in_ranges(bins: Ranges, counted: NumberCounts, counts: Ints, missing:
 
 
 def _learn_cuts(
-    counted: NumberCounts, counts: Ints, ordinary: Flags, single_valued: bool, unit: int, min_rows: float
+    counted: NumberCounts,
+    counts: Ints,
+    ordinary: Flags,
+    single_valued: bool,
+    unit: int,
+    min_rows: float,
+    is_smoothed: bool,
 ) -> tuple[float, ...]:
     """Choose cuts among the `ordinary` buckets, which are those that have rows and are not special codes."""
     by_label = counts[ordinary].sum(axis=GROUP_AXIS)
@@ -216,6 +227,9 @@ def _learn_cuts(
         starts = list(range(1, len(with_labels)))
     else:
         starts = _entropy_splits(labelled(by_label) / unit, rows, min_rows)
+        labelled_rows = labelled(by_label).sum(axis=LABEL_AXIS) / unit
+        if is_smoothed and labelled_rows.sum() <= SMALL_TABLE_ROWS:
+            starts = _with_even_splits(starts, labelled_rows, rows, min_rows)
 
     lows = counted.low[ordinary].tolist()
     highs = counted.high[ordinary].tolist()
@@ -262,6 +276,26 @@ def _entropy_splits(label_counts: Floats, rows: Ints, min_rows: float) -> list[i
         queue_best_split(start, split)
         queue_best_split(split, stop)
     return sorted(starts)
+
+
+def _with_even_splits(starts: list[int], labelled_rows: Floats, rows: Ints, min_rows: float) -> list[int]:
+    """Return the starts with each large bin split evenly into pieces of about a tenth of the labelled rows.
+
+    A small table proves few steps of a steady trend, and so few bins would lose much of it.
+    """
+    labelled_before = np.append(0, labelled_rows.cumsum())
+    rows_before = np.append(0, rows.cumsum())
+    piece_rows = max(labelled_before[-1] / _SMOOTHED_BINS, _FEWEST_SMOOTHED_ROWS)
+    all_starts = []
+    for start, stop in pairwise([0, *starts, len(rows)]):
+        all_starts.append(start)
+        pieces = round((labelled_before[stop] - labelled_before[start]) / piece_rows)
+        for target in np.linspace(labelled_before[start], labelled_before[stop], pieces + 1)[1:-1]:
+            split = int(np.abs(labelled_before - target).argmin())
+            smaller_side = min(rows_before[split] - rows_before[all_starts[-1]], rows_before[stop] - rows_before[split])
+            if smaller_side > 0 and smaller_side >= min_rows:
+                all_starts.append(split)
+    return all_starts[1:] if len(all_starts) <= MAX_RANGES else starts
 
 
 def _log_loss(label_counts: Floats) -> Floats:

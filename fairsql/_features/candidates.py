@@ -1,7 +1,7 @@
 """Choose the columns that may be features, from their names and types alone."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fairsql._features.given_bins import GivenBins, SpecialArgument, given_bins_by_feature, require_features
@@ -43,6 +43,10 @@ class FeatureOptions(SurveyOptions):
     def card_columns(self, source: Source) -> list[Column]:
         """Return the columns that a given scorecard has points for."""
         return [] if self.scorecard is None else card_columns(source, read_card(self.scorecard))
+
+    def smoothed_columns(self, source: Source) -> Collection[Column]:
+        """Return the columns whose points the fit will keep in order and smooth."""
+        return ()
 
     @property
     def columns_needed(self) -> int | None:
@@ -96,12 +100,16 @@ def candidate_features(
     }
     require_features("bins", bins, columns)
     categorical |= _categorical_by_type(source, columns, bins, options.special)
+    given = given_bins_by_feature(source, columns, categorical, bins, options.special)
+    for column in options.smoothed_columns(source):
+        if column in columns and column.kind != "text" and column not in categorical:
+            given[column] = replace(given.get(column, GivenBins()), is_smoothed=True)
     return CandidateFeatures(
         columns,
         categorical,
         named=options.features is not None,
         left_out=left_out,
-        given=given_bins_by_feature(source, columns, categorical, bins, options.special),
+        given=given,
         min_share=options.min_bin_share or 0,
     )
 

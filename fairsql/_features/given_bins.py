@@ -23,6 +23,7 @@ class GivenBins:
     special: tuple[float, ...] = ()
     code_aliases: Aliases = ()  # the special codes as a FLOAT column holds them, where that differs
     kept_apart: Ranges | None = None  # for a given card: no bucket may reach across any of its cuts
+    is_smoothed: bool = False  # the fit keeps its points in order and smooths them, so it can afford more bins
 
     @property
     def categories(self) -> list[Value]:

@@ -124,6 +124,16 @@ def cross_validate(
 
     A method that does not suit the table is an error, unless `skip` is set.
     """
+    smoothing = [options for options in methods if options.smoothed_columns(source)]
+    if smoothing and (others := [options for options in methods if not options.smoothed_columns(source)]):
+        # The two kinds bin the table differently, so they cannot share one count of it.
+        first, first_skipped = cross_validate(source, others, folds, progress, skip=skip)
+        second, second_skipped = cross_validate(source, smoothing, folds, progress, skip=skip)
+        both = first | second
+        return {
+            each.method: both[each.method] for each in methods if each.method in both
+        }, first_skipped | second_skipped
+
     progress("Finding groups", 0.0)
     # The methods share one count of the table, so it must follow the options that only some of them take.
     shared = max(methods, key=lambda options: options.tie_break is not None)

@@ -1,6 +1,6 @@
 """The table of methods. Each is a way to fit points and a rule for its cutoffs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,13 +12,16 @@ from fairsql._cutoffs.problem import CutoffProblem, CutoffResult
 from fairsql._cutoffs.two_groups import Cv2nbOptions, RocOptions, cv2nb_cutoffs, roc_cutoffs
 from fairsql._features.candidates import FeatureOptions
 from fairsql._model import options as declare
+from fairsql._model.columns import Column
 from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.fitted import Settings
 from fairsql._roles.probabilities import InferredArgument, inferred_option
 from fairsql._scorecards import logistic, naive_bayes
+from fairsql._scorecards.monotone import requested_directions
 from fairsql._scorecards.scaled import Scale, check_scale
 from fairsql._scorecards.scorecard import FitPoints, ScorecardOptions
 from fairsql._tables.card_table import read_card
+from fairsql._tables.source import Source
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,11 @@ class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, Featur
     def searches(self) -> bool:
         """Whether fitting the points takes many passes, which are cheaper once the rows are binned."""
         return self.blind or METHODS[self.method].searches
+
+    def smoothed_columns(self, source: Source) -> Collection[Column]:
+        if self.method != "afflr":
+            return ()
+        return source.columns if self.monotone == "auto" else requested_directions(source, self.monotone)
 
 
 def methods_using(option: str) -> list[str]:

@@ -144,7 +144,7 @@ def _solvers_with_chosen_penalty(
     solvers = {}
     for group, measured in zip(groups, loss.at(optima, groups, with_curvature=True), strict=True):
         assert measured.curvature is not None
-        penalty = choose_penalty(binned, optima[group], measured.gradient, measured.curvature)
+        penalty = choose_penalty(binned, group, optima[group], measured.gradient, measured.curvature)
         solvers[group] = Lbfgs(optima[group], rows[group], len(binned.features), ordered_pairs, penalty)
         solvers[group].observe(measured)
     return solvers

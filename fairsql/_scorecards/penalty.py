@@ -1,7 +1,8 @@
 """The penalty of the logistic regression, and how a small table chooses its own.
 
 The parameters are one coefficient per bin, in nats, and last the intercept. The penalty is half a weighted sum of the
-squared coefficients (the ridge) and of the squared steps between neighbouring bins (the smoothing).
+squared coefficients (the ridge) and of the squared steps between neighbouring bins (the smoothing). A chosen penalty
+measures both from a multiple of the bins' weights of evidence, not from 0.
 """
 
 from dataclasses import dataclass
@@ -10,16 +11,18 @@ from itertools import pairwise
 import numpy as np
 
 from fairsql._features.binned import BinnedRows
-from fairsql._model.arrays import Floats, Ints, labelled
+from fairsql._features.binning import SMALL_TABLE_ROWS
+from fairsql._model.arrays import NO, YES, Floats, Ints, labelled
 
-# With more labelled rows the choice no longer changes the ranking, and it costs a few passes.
-MOST_ROWS = 20_000
+MOST_ROWS = SMALL_TABLE_ROWS
 _MOST_WORK = 1e9  # groups times the cube of the parameters, which is what each round takes
 _ROUNDS = 12
 # Every feature's strengths are drawn towards these, with the weight of `_PRIOR_BINS` well-measured bins.
 _USUAL_RIDGE = 5.0
 _USUAL_SMOOTHING = 20.0
 _PRIOR_BINS = 2.0
+_EVIDENCE_PRIOR_ROWS = 10  # at the overall favorable rate, which are added to each bin for its weight of evidence
+_STRENGTH = 3  # the labels are fitted twice, for the weights of evidence and the card, so both are held back more
 _TINY = 1e-9  # stands in for the intercept's penalty of 0, so that the matrix has an inverse
 
 
@@ -37,6 +40,9 @@ class Penalty:
     def hessian(self) -> Floats:
         return np.diag(self.ridge) if self.smoothing is None else np.diag(self.ridge) + self.smoothing
 
+    def times(self, factor: float) -> "Penalty":
+        return Penalty(factor * self.ridge, None if self.smoothing is None else factor * self.smoothing)
+
     def gradient(self, parameters: Floats) -> Floats:
         return self.ridge * parameters if self.smoothing is None else self.hessian @ parameters
 
@@ -48,7 +54,7 @@ def can_choose(binned: BinnedRows) -> bool:
     return bool(rows <= MOST_ROWS and binned.rows.groups * parameters**3 <= _MOST_WORK)
 
 
-def choose_penalty(binned: BinnedRows, at: Floats, gradient: Floats, hessian: Floats) -> Penalty:
+def choose_penalty(binned: BinnedRows, group: int, at: Floats, gradient: Floats, hessian: Floats) -> Penalty:
     """Return the penalty under which the labels are most likely, from the loss's derivatives `at` a fitted card.
 
     Each feature gets its own smoothing for its ordered bins, and its own ridge for the others. So a noisy trend is
@@ -76,7 +82,31 @@ def choose_penalty(binned: BinnedRows, at: Floats, gradient: Floats, hessian: Fl
         ridge = np.maximum(fit.updated(ridge, singles, feature_of_bin[unordered], _USUAL_RIDGE), 1)
         smoothing = fit.updated(smoothing, steps, feature_of_bin[lower], _USUAL_SMOOTHING)
     # Rounded, so that every machine goes on with the same penalty.
-    return penalty_of(ridge.round(1), smoothing.round(2))
+    chosen = penalty_of(ridge.round(1), smoothing.round(2)).times(_STRENGTH)
+    return _towards_evidence(chosen, _smoothed_evidence(binned, group, chosen))
+
+
+def _smoothed_evidence(binned: BinnedRows, group: int, penalty: Penalty) -> Floats:
+    """Return each bin's weight of evidence in the group, with its noise smoothed by the penalty, and then a 0."""
+    by_label = labelled(np.concatenate(binned.counts))[:, group] / binned.rows.unit
+    shares = by_label.sum(axis=0) / by_label.sum()
+    lift = (by_label + _EVIDENCE_PRIOR_ROWS * shares) / shares
+    evidence = np.log(lift[:, YES] / lift[:, NO])
+    precision = by_label.sum(axis=1) * shares.prod()
+    smoothed = np.linalg.solve(np.diag(precision) + penalty.hessian[:-1, :-1], precision * evidence)
+    return np.append(smoothed.round(4), 0.0)
+
+
+def _towards_evidence(penalty: Penalty, evidence: Floats) -> Penalty:
+    """Return the penalty on what remains of the parameters after the best multiple of the weights of evidence.
+
+    It draws the card towards the shape that each feature has by itself, where a penalty from 0 would flatten it.
+    The multiple has a ridge of 1, and minimising over it leaves a correction of rank one.
+    """
+    assert penalty.smoothing is not None
+    pull = penalty.gradient(evidence)
+    correction = np.outer(pull, pull) / (evidence @ pull + 1)
+    return Penalty(penalty.ridge, penalty.smoothing - correction)
 
 
 @dataclass(frozen=True)

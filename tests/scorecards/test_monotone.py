@@ -9,6 +9,7 @@ from scipy.optimize import LinearConstraint, minimize
 from scipy.special import expit
 
 import fairsql
+from fairsql._scorecards import penalty
 from tests.support.expect import may_warn, never_warns, text, warns
 from tests.support.fitting import METHODS, applicants, points_of, put, scored
 
@@ -96,7 +97,8 @@ def test_a_feature_that_says_nothing_may_have_either_direction(con, seed):
             fairsql.fit(con, "t", monotone={"x": direction})
 
 
-def test_the_monotone_regression_is_a_general_optimisers(con):
+def test_the_monotone_regression_is_a_general_optimisers(con, monkeypatch):
+    monkeypatch.setattr(penalty, "MOST_ROWS", 0)  # so that the penalty is the plain one below
     columns, cuts = (
         put(con, applicants(2000)),
         {"arrears": [1, 2, 3], "income": [20, 30, 50], "age": [25, 35, 45, 55, 65]},

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 import fairsql
+from fairsql._features import binning
 from fairsql._scorecards import logistic, penalty
 
 pytestmark = pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
@@ -59,3 +60,38 @@ def test_the_card_is_the_optimum_under_the_chosen_penalty(con, loans, monkeypatc
 
     optimum = minimize(loss, np.zeros(design.shape[1])).x
     assert np.concatenate(list(points.values())) == pytest.approx(optimum[:-1], abs=0.01)
+
+
+def steady_trend(rows, seed=0):
+    random = np.random.default_rng(seed)
+    income = random.random(rows).round(3)
+    repaid = random.random(rows) < expit(2 * income - 1)
+    return pd.DataFrame({"income": income, "sex": random.choice(["F", "M"], rows), "y": repaid})
+
+
+@pytest.mark.slow
+def test_a_steady_trend_gets_more_bins_on_a_small_table(con, monkeypatch):
+    def rows_by_bin(**options):
+        model = fairsql.fit(con, steady_trend(800), constraint="none", **options)
+        return model.scorecard["rows"].to_pylist()
+
+    smoothed = {"method": "afflr", "monotone": {"income": "up"}}
+    proven = rows_by_bin(method="afflr")
+    assert len(proven) < 5
+    assert len(rows_by_bin(**smoothed)) in (9, 10, 11)
+    assert rows_by_bin(method="afflr", monotone="auto") == rows_by_bin(**smoothed)
+    assert min(rows_by_bin(**smoothed, min_bin_share=0.15)) >= 120
+    assert len(rows_by_bin(**smoothed, bins={"income": [0.5]})) == 2
+    assert rows_by_bin(method="affnb", monotone={"income": "up"}) == proven
+    monkeypatch.setattr(binning, "SMALL_TABLE_ROWS", 799)
+    assert rows_by_bin(**smoothed) == proven
+
+
+@pytest.mark.slow
+def test_compare_gives_each_method_its_own_bins(con):
+    table = steady_trend(600)
+    options = {"monotone": {"income": "up"}, "folds": 2}
+    comparison = fairsql.compare(con, table, methods=["afflr", "affnb"], **options)
+    assert list(comparison) == ["afflr", "affnb"]
+    for method, audit in comparison.items():
+        assert audit.groups == fairsql.cross_validate(con, table, method=method, **options).groups
