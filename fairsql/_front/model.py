@@ -99,7 +99,7 @@ class Model(Displayed):
         return model_blocks(self._fitted, self.groups)
 
     def _chart(self) -> str:
-        from fairsql._front.report.model_page import scorecard_section
+        from fairsql._front.report.scorecard import scorecard_section
 
         return notebook_charts([scorecard_section(self._fitted)])
 
