@@ -29,6 +29,7 @@ def shared():
 
 @pytest.mark.slow_except("affnb", "afflr", "True")
 @pytest.mark.parametrize("options", CASES, ids=lambda options: "-".join(map(str, options.values())))
+@may_warn("Balancing has")
 def test_moving_a_feature_the_wrong_way_never_raises_the_margin(shared, options):
     table = "pair" if options.get("method") in ("cv2nb", "roc") else "t"
     model = fairsql.fit(shared, table, monotone=DIRECTIONS, **options)
