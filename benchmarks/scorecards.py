@@ -73,7 +73,7 @@ def ranking(frames: dict[str, pd.DataFrame]) -> None:
         frame = frames[name].astype(dict.fromkeys(directions, int))
         scorers = (ours("fair_margin", monotone=directions), peer(directions))
         # On a small table, the luck of the folds moves an AUC by more than the libraries differ.
-        seeds = range(5 if name == "German" else 1)
+        seeds = range(10 if name == "German" else 1)
         means = [np.mean([held_out(frame, scorer, roc_auc_score, seed) for seed in seeds]) for scorer in scorers]
         print(f"| {name} | {' | '.join(f'{mean:.4f}' for mean in means)} |", flush=True)
 
