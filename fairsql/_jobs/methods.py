@@ -110,6 +110,12 @@ class FitOptions(Cv2nbOptions, RocOptions, GoalOptions, ScorecardOptions, Featur
             if option in self.given:
                 raise FairSQLError(f"scorecard= gives the bins and their points, so it does not go with {option}=.")
         if not (is_named(self.constraint) or self.blind):
+            for option in CONSTRAINTS["none"].refuses:
+                if option in self.given:
+                    raise FairSQLError(
+                        f"A given scorecard has no constraint unless you ask, so {option}= would do nothing. Pass "
+                        "blind=True to repair its points, or constraint='demographic_parity' for a cutoff per group."
+                    )
             object.__setattr__(self, "constraint", "none")
         object.__setattr__(self, "scorecard", read_card(self.scorecard))
 

@@ -211,6 +211,11 @@ def test_ranges_for_numbers_that_are_held_as_text_are_refused(con):
         fit(con, table=fairsql.Query("SELECT * REPLACE (income::TEXT AS income) FROM loans"), cutoff=520)
 
 
+def test_a_ratio_without_a_constraint_is_refused_with_both_ways_to_meet_it(con):
+    with refused("min_impact_ratio= would do nothing. Pass blind=True .* or constraint="):
+        fit(con, min_impact_ratio=0.9)
+
+
 def test_cards_by_group_are_refused(con):
     by_group = fairsql.fit(con, "loans", features=["income", "home"], tie_break="id", **ROLES)
     with refused("card of a second group"):
