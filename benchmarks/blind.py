@@ -95,6 +95,34 @@ def without_order(adult: pd.DataFrame) -> None:
             show(f"{' and '.join(sensitive)}, {ratio}, in any order", *held_out(adult, decide, sensitive))
 
 
+def repairs(adult: pd.DataFrame) -> None:
+    """The decisions that a repair changes, and those that a fresh blind regression does at the same rate."""
+    options = {"target": "income", "favorable": data.FAVORABLE, "progress": False}
+    learning = {"method": "afflr", "monotone": data.ADULT_DIRECTIONS, "features": [n for n in adult if n not in ROLES]}
+    cards = {
+        "a regression on 5,000 of the rows": (adult.sample(5000, random_state=0), learning),
+        "naive Bayes": (adult, learning | {"method": "affnb"}),
+        "the regression that the fresh card starts from": (adult, learning),
+    }
+    print("\n| the given card | balanced | changed by a repair | by a fresh card | accuracy of each |")
+    print("|---|---|--:|--:|--:|")
+
+    def decided(rows: pd.DataFrame, **how: Any) -> tuple[fairsql.Model, np.ndarray]:
+        with duckdb.connect() as con:
+            model = fairsql.fit(con, rows, **how, **options)
+            scored = model.predict(con, adult.assign(position=range(len(adult))))
+            return model, np.asarray(scored.order("position").fetchnumpy()["fair_decision"])
+
+    for title, (rows, how) in cards.items():
+        given, before = decided(rows, sensitive=[], constraint="none", scale=(600, 50, 20), **how)
+        for sensitive, ratio in ((["sex"], 0.8), (["sex", "race"], 0.9)):
+            goal = {"sensitive": sensitive, "blind": True, "min_impact_ratio": ratio, "rate": float(before.mean())}
+            rivals = [decided(adult, scorecard=given.scorecard, **goal)[1], decided(adult, **learning, **goal)[1]]
+            changed = " | ".join(f"{np.sum(after != before):,}" for after in rivals)
+            accuracies = ", ".join(f"{np.mean(after == (adult['income'] == data.FAVORABLE)):.3f}" for after in rivals)
+            print(f"| {title} | {' and '.join(sensitive)}, {ratio} | {changed} | {accuracies} |", flush=True)
+
+
 def beside_peers(adult: pd.DataFrame) -> None:
     """fairsql is asked for the ratio that the peer reached on held-out rows."""
     for title, trees in (("logistic regression", False), ("boosted trees", True)):
@@ -122,7 +150,7 @@ def speed(rows: int, with_peer: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["ratios", "order", "peers", "speed", "peer-speed"])
+    parser.add_argument("parts", nargs="*", default=["ratios", "order", "peers", "repairs", "speed", "peer-speed"])
     parser.add_argument("--rows", type=int, default=1_000_000)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
@@ -131,6 +159,7 @@ def main() -> None:
         "ratios": lambda: by_ratio(adult),
         "order": lambda: without_order(adult),
         "peers": lambda: beside_peers(adult),
+        "repairs": lambda: repairs(adult),
         "speed": lambda: speed(arguments.rows, with_peer=False),
         "peer-speed": lambda: speed(arguments.rows, with_peer=True),
     }

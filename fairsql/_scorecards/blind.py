@@ -16,6 +16,7 @@ from fairsql._scorecards.balanced import balance_notes, columns_to_balance
 from fairsql._scorecards.blind_order import CLEAR_LEAD, WIDE_LEAD, BinOrder, Pair, score_deviation
 from fairsql._scorecards.blind_search import BlindSearch, Objective
 from fairsql._scorecards.blind_trials import CLOSE_ENOUGH, Judge, Trial, selected_at
+from fairsql._scorecards.loss import rows_in_both_bins
 from fairsql._scorecards.odds import platt_scaling
 from fairsql._scorecards.scaled import Scale, on_scale
 from fairsql._scorecards.scorecard import FitPoints, Scorecard, ScorecardOptions, shared_scorecard
@@ -26,9 +27,12 @@ from fairsql._scores.histogram import Histogram
 _ACCURACY_SHARE = 0.6  # following accuracy alone would fit the noise in the rows near the cutoff
 _FEWEST_ROWS = 1e-3  # what an empty bin counts as, so that moving it is not free
 _WHOLE_DEVIATION = 10  # where the score varies by fewer points, a whole one is too coarse a step for a repair
+_OWN_CHANGE = 0.1  # the weight of each bin's own change, so that changes which cancel out in the totals are not free
+_CHANGE_CURVATURE = "curvature of the change"  # a key in the cache `BinnedRows.scorecards`
 _FLATTEST = 0.01  # the least slope of the log-odds in a card's own nats
 # A card that keeps the order only at this much accuracy has flattened its real features and leans on the rest.
 _RUINOUS_COST = 0.05
+_PARTIAL_COST = 0.02  # what it is worth to keep only the widest pairs, once the others are given up
 
 
 def fit_blind(
@@ -55,12 +59,12 @@ def fit_blind(
 
 
 def repair(binned: BinnedRows, roles: Roles, options: ScorecardOptions, goal: Goal) -> Scorecard:
-    """Meet the goal with the least squared change to the given points, weighted by rows."""
+    """Meet the goal with the least squared change to the rows' points."""
     assert binned.given
     start = binned.given.points
     is_whole = not any(points % STEPS_PER_POINT for by_bin in start for points in by_bin)
     stays_whole = is_whole and score_deviation(binned, start) >= _WHOLE_DEVIATION * STEPS_PER_POINT
-    objective = Objective(start, _rows_by_bin(binned), grain=STEPS_PER_POINT if stays_whole else 1)
+    objective = Objective(start, _change_curvature(binned), grain=STEPS_PER_POINT if stays_whole else 1)
     judge = Judge(columns_to_balance(roles.plan), goal, binned.rows.all_totals.astype(float))
     order = BinOrder(binned, start, is_given=True)
     search = BlindSearch(binned, judge, objective, _monotone_pairs(binned, options))
@@ -72,8 +76,22 @@ def _monotone_pairs(binned: BinnedRows, options: ScorecardOptions) -> list[Pair]
     return list(monotone.ordered_pairs(binned, monotone.directions(binned, options.monotone)))
 
 
+def _change_curvature(binned: BinnedRows) -> Floats:
+    """Return the curvature of the squared change in each row's total. It is cached, since it takes a pass.
+
+    Counting each bin by itself would move features that repeat each other all at once, and change more decisions.
+    """
+    if _CHANGE_CURVATURE not in binned.scorecards:
+        by_bin = _rows_by_bin(binned)
+        by_pair = rows_in_both_bins(binned)
+        own_change = np.diag(np.append(by_bin[:-1], 0))
+        curvature = by_bin if by_pair is None else (1 - _OWN_CHANGE) * by_pair + _OWN_CHANGE * own_change
+        binned.scorecards[_CHANGE_CURVATURE] = curvature
+    return np.asarray(binned.scorecards[_CHANGE_CURVATURE])
+
+
 def _rows_by_bin(binned: BinnedRows) -> Floats:
-    """Return the curvature of the squared change in points: each bin's rows, and last all rows."""
+    """Return the curvature of the squared change in each bin by itself: its rows, and last all rows."""
     rows = np.concatenate([*map(row_totals, binned.counts), [binned.rows.totals.sum()]]) / binned.rows.unit
     return np.asarray(np.maximum(rows, _FEWEST_ROWS))
 
@@ -148,7 +166,7 @@ class _Attempts:
                 return in_order, ""
             why = f"keeping their order would {ruin}"
         mostly_in_order = self._keeping(WIDE_LEAD)
-        is_usable = _meets(mostly_in_order, goal) and not self._ruin(mostly_in_order, free)
+        is_usable = _meets(mostly_in_order, goal) and not self._ruin(mostly_in_order, free, _PARTIAL_COST)
         return mostly_in_order if is_usable else free, why
 
     def _keeping(self, lead: float) -> Trial:
@@ -156,11 +174,11 @@ class _Attempts:
         pairs = [*search.pairs, *self.order.pairs(lead, search.objective.start)]
         return replace(search, pairs=pairs, is_optional=True).run()
 
-    def _ruin(self, trial: Trial, otherwise: Trial) -> str | None:
+    def _ruin(self, trial: Trial, otherwise: Trial, most_cost: float = _RUINOUS_COST) -> str | None:
         """Return what makes a learned card useless beside another, or None."""
         if not self.search.objective.accuracy_share:
             return None
-        if trial.accuracy < otherwise.accuracy - _RUINOUS_COST:
+        if trial.accuracy < otherwise.accuracy - most_cost:
             return f"bring the accuracy down to {trial.accuracy:.3f}"
         # Where the rate is free, any gap can be narrowed by deciding alike for nearly everybody.
         if trial.accuracy < otherwise.accuracy and _rarer_share(trial) < _rarer_share(otherwise) / 2:

@@ -85,8 +85,11 @@ class Objective:
         """Return a key that sorts the best trial first."""
         if self.accuracy_share:
             return trial.shortfall, trial.misses_rate, -trial.accuracy
-        change = np.concatenate(trial.card) - np.concatenate(self.start)
-        return trial.shortfall, trial.misses_rate, float(self.curvature[:-1] @ change.astype(float) ** 2)
+        change = np.append(np.concatenate(trial.card) - np.concatenate(self.start), 0.0)
+        if self.curvature.ndim == 1:
+            return trial.shortfall, trial.misses_rate, float(self.curvature @ change**2)
+        change[-1] = -self.curvature[-1] @ change / self.total_curvature  # the cutoff follows the mean change
+        return trial.shortfall, trial.misses_rate, self.length(change)
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,7 @@ class BlindSearch:
         """Return the best card that meets the goal, or else the one that comes nearest to it."""
         objective = self.objective
         parameters = objective.start_parameters
+        optimum = parameters
         trials: list[Trial] = []
         model = None
         models_made = 0
@@ -146,9 +150,12 @@ class BlindSearch:
             # So near the answer, the goal is missed because rates move in jumps. Aim further inside it each time.
             margin = self._one_row / 2 * (2**near_misses - 1)
             constraints = self._constraints(parameters, model, measured, margin)
-            to_optimum = model.optimum - parameters
-            if step >= _PATIENCE:
-                to_optimum += self._shake(step) * measured.deviation
+            if step < _PATIENCE:
+                optimum = model.optimum
+                to_optimum = optimum - parameters
+            else:
+                # Every shake is from the same optimum. If they added up, the card would wander off.
+                to_optimum = optimum - parameters + self._shake(step) * measured.deviation
             move = solve_qp(to_optimum, objective.solve, constraints)
 
             length = objective.length(move) / measured.deviation

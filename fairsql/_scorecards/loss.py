@@ -5,7 +5,7 @@ terms by the code of every block of features (see `BinEncoding`), and those sums
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from fairsql._counting.results import floats, ints, split_by_set
 from fairsql._counting.rows import FOLD, GROUP, LABEL, WEIGHT, Rows
 from fairsql._features.binned import BinnedRows
-from fairsql._model.arrays import UNKNOWN, Floats, Ints
+from fairsql._model.arrays import UNKNOWN, YES, Floats, Ints
 from fairsql._model.rule import POINTS_PER_NAT
 from fairsql._scores.distribution import TRAINING
 from fairsql._scores.encoding import SETS_PER_STATEMENT, BinEncoding, can_pair, points_from_codes
@@ -123,6 +123,22 @@ class LogisticLoss:
             totals[term] = np.zeros((self._rows.groups, len(self._parameters[block])))
             _add_at(totals[term], [grouping_set.group, grouping_set.codes[block]], sums)
         return totals
+
+
+def rows_in_both_bins(binned: BinnedRows) -> Floats | None:
+    """Return the training rows, labelled or not, that every two parameters share. It is None if that costs too much.
+
+    Where all parameters are 0, each row adds a quarter to the Hessian, whatever its label.
+    """
+    rows = binned.as_one_group.rows
+    totals = np.zeros_like(rows.totals)
+    totals[:, YES] = rows.totals.sum()
+    loss = LogisticLoss(replace(binned.as_one_group, rows=replace(rows, label=s.node(YES), totals=totals)))
+    if not loss.has_full_hessian:
+        return None
+    (at_zero,) = loss.at(np.zeros((1, loss.width)), [0], with_curvature=True)
+    assert at_zero.curvature is not None
+    return 4 * at_zero.curvature
 
 
 def _add_to_hessian(hessian: Floats, group: Ints, rows: Ints, columns: Ints, sums: Floats) -> None:

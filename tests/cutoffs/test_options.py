@@ -202,7 +202,7 @@ def shared():
         yield con, put(con, columns | {"p": columns["p"] + np.unique(columns["x0"], return_inverse=True)[1] / 37})
 
 
-@may_warn("Ties in the score", "Balancing has", "The impact ratio is")
+@may_warn("Ties in the score", "Balancing has", "The impact ratio is", "This blind model leaves a gap")
 @pytest.mark.slow_except(
     "affnb",
     "affnb-blind",

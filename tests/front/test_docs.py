@@ -12,7 +12,7 @@ from tests.support.paths import ROOT
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if page.name != "warehouses.md"]
 
 
-@may_warn("Ties in the score", "that no labelled row has")
+@may_warn("Ties in the score", "that no labelled row has", "nearly spell out a group")
 @pytest.mark.slow_except("api.md", "model-file.md", "paper.md", "performance.md")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch, capsys):

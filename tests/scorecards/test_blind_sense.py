@@ -215,7 +215,7 @@ def test_the_report_shows_what_balancing_changed(con, tmp_path):
     assert f"{row.start_points:,} {row.points:,} ({row.points - row.start_points:+,})" in section
 
 
-@may_warn("Ties in the score", "one of the widest", "The impact ratio is")
+@may_warn("Ties in the score", "one of the widest", "spell out", "The impact ratio is")
 @pytest.mark.slow
 def test_the_order_is_not_kept_by_selecting_nearly_nobody(con):
     """Every feature favors men, so in their order only a rate near 0 leaves a small gap."""

@@ -100,9 +100,10 @@ def highest_accuracy(table, ratio, pairs):
 
 
 def squared_change(table, start, points):
-    """Return the squared change in points, weighted by each bin's share of the rows. It takes one card or many."""
-    shares = table.counts.sum(axis=(1, 2)) @ table.design / table.counts.sum()
-    return (points - start) ** 2 @ shares
+    """Return the variance, over the rows, of the change in their totals. It takes one card or many."""
+    shares = table.counts.sum(axis=(1, 2)) / table.counts.sum()
+    changes = (points - start) @ table.design.T
+    return changes**2 @ shares - (changes @ shares) ** 2
 
 
 def least_change(table, start, ratio, rate):
