@@ -19,6 +19,10 @@ def test_given_and_scaled_cards(both, remote):  # noqa: F811
     assert [row["fair_points"] for row in rows] == pytest.approx(by_hand(frame).tolist())
     assert rows == [model.decide(row, **output) for row in frame.to_dict("records")]
 
+    repair = {"scorecard": as_table(CARD), "cutoff": 520, "blind": True, "tolerance": 0.02}
+    repaired = same_model(connections, lambda con: fairsql.fit(con, "t", **repair, **ROLES))
+    assert repaired.scorecard["points"] != repaired.scorecard["start_points"]
+
     scaled = {"features": ["income", "home"], "constraint": "none", "scale": (600, 50, 20), "cutoff": 490}
     same_model(connections, lambda con: fairsql.fit(con, "t", **scaled, **ROLES))
     expected, actual = (fairsql.audit(con, "t", score="income", cutoff=45, sensitive="sex") for con in connections)

@@ -163,4 +163,4 @@ def test_a_new_column_gives_way_to_a_sensitive_one_of_its_name(con):
     frame = loans().rename(columns={"sex": "reason"})
     model = fairsql.fit(con, frame, features=["home"], **ROLES | {"sensitive": "reason"})
     assert set(model.scorecard["reason"].to_pylist()) == {"F", "M"}
-    assert model.scorecard.column_names[-1] == "reason_"
+    assert model.scorecard.column_names[-2:] == ["reason_", "start_points"]
