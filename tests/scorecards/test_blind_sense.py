@@ -180,7 +180,7 @@ def with_a_proxy(purity, rows=4000):
 @may_warn("Ties in the score", "wrong way round")
 @pytest.mark.slow
 def test_a_minor_feature_that_is_blown_up_is_named(con):
-    put(con, with_a_proxy(0.85))
+    put(con, with_a_proxy(0.95))
     with warns(r"made 'role' one of the widest features.* times what it was.*exclude=\['role'\]"):
         model = fairsql.fit(con, "t", method="afflr", blind=True)
     role = model.scorecard.to_pandas().query("feature == 'role'")
