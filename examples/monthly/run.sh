@@ -40,8 +40,8 @@ run score loans applications --where "month IN ('2025-10-01', '2025-11-01')"
 watch audit scores --where "$october"
 monitor "month = '2025-11-01'"
 
-echo "== Refit on October, see who gains and who loses in November, and promote"
-run fit applications --where "$october" -o refit.json
+echo "== Refit on October with a small gap allowed for accuracy, see who gains and who loses in November, and promote"
+run fit applications --where "$october" --tolerance 0.045 -o refit.json
 run diff refit.json applications loans --where "month = '2025-11-01'"
 run register refit.json loans
 run view loans applications decisions --replace
