@@ -177,7 +177,7 @@ def with_a_proxy(purity, rows=4000):
     return {"sex": np.where(is_woman, "F", "M"), "income": income, "role": role, "y": np.where(is_good, "good", "bad")}
 
 
-@may_warn("Ties in the score", "wrong way round")
+@may_warn("Ties in the score", "wrong way round", "leaves a gap")
 @pytest.mark.slow
 def test_a_minor_feature_that_is_blown_up_is_named(con):
     put(con, with_a_proxy(0.95))
