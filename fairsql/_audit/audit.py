@@ -41,6 +41,7 @@ class _Roles:
 
 
 def audit(source: Source, options: AuditOptions) -> Outcomes:
+    """Find the columns that the options name, and audit either one decision or a funnel of several steps."""
     options.require_consistent()
     decision = None if options.decision is None else source.usable(options.decision, "decision=")
     if decision:
@@ -58,6 +59,7 @@ def audit(source: Source, options: AuditOptions) -> Outcomes:
 
 
 def _audit_decisions(source: Source, columns: AuditColumns, roles: _Roles, options: AuditOptions) -> Outcomes:
+    """Audit a decision, a score or both. A score with no decision or cutoff selects the rows better than its median."""
     decision = roles.decision
     split = None
     if options.score is None:
@@ -101,7 +103,7 @@ def _audit_decisions(source: Source, columns: AuditColumns, roles: _Roles, optio
     audited = " and ".join(column.name for column in (decision, split.score if split else None) if column)
     if split and options.cutoff is not None:
         audited = _at_cutoff(split, options.cutoff)
-    outcomes = _described(outcomes, audited, notes, source, counted, options)
+    outcomes = _with_title_and_notes(outcomes, audited, notes, source, counted, options)
     return with_inferred(outcomes, columns.inferred, decisions)
 
 
@@ -120,6 +122,7 @@ def _at_cutoff(split: MedianSplit, cutoff: float) -> str:
 
 
 def _audit_funnel(source: Source, columns: AuditColumns, roles: _Roles, options: AuditOptions) -> Outcomes:
+    """Audit who gets from the first step to the last, and who passes each step on the way."""
     stages = StageColumns.of(columns.source, options.stages, roles.decision)
     counted = columns.count(stages.source, [*stages.columns, roles.label], roles.weight)
     funnel = stages.funnel(counted)
@@ -139,11 +142,11 @@ def _audit_funnel(source: Source, columns: AuditColumns, roles: _Roles, options:
         return people.outcomes(passage) if people else columns.recounted(by_row, passage.decisions(marked, labels))
 
     audited = roles.decision.name if roles.decision else "the funnel"
-    whole = _described(outcomes_of(stages.whole), audited, notes, source, counted, options)
+    whole = _with_title_and_notes(outcomes_of(stages.whole), audited, notes, source, counted, options)
     return stages.with_steps(whole, outcomes_of)
 
 
-def _described(
+def _with_title_and_notes(
     outcomes: Outcomes, audited: str, notes: list[Note], source: Source, counted: Crosstab, options: AuditOptions
 ) -> Outcomes:
     """Return the outcomes with their title, their privileged group, and the notes that every audit ends with."""

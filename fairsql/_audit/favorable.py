@@ -29,17 +29,17 @@ class FavorableValues:
     column: Column
     yes: tuple[Value, ...]
     no: tuple[Value, ...]
-    doubts: tuple[Note, ...] = ()  # about how they were divided
+    caveats: tuple[Note, ...] = ()  # about how they were divided
 
     @staticmethod
     def of_boolean(column: Column) -> "FavorableValues":
         return FavorableValues(column, (1.0,), (0.0,))
 
     @staticmethod
-    def among(column: Column, values: list[Value], favorable: list[Value], *doubts: Note) -> "FavorableValues":
+    def among(column: Column, values: list[Value], favorable: list[Value], *caveats: Note) -> "FavorableValues":
         yes = tuple(value for value in values if value in favorable)
         no = tuple(value for value in values if value not in favorable)
-        return FavorableValues(column, yes, no, doubts)
+        return FavorableValues(column, yes, no, caveats)
 
     def answers(self, counted: Crosstab) -> Ints:
         """Return YES, NO or UNKNOWN for each entry of the crosstab."""
@@ -56,13 +56,13 @@ class FavorableValues:
         return s.case(zip(literals, answers, strict=True), on=values.value(self.column))
 
     def notes(self, heading: str) -> list[Note]:
-        """Return the note that says which values were counted, and then any doubts."""
+        """Return the note that says which values were counted, and then any caveats."""
         yes = " or ".join(map(self.column.show, self.yes))
         no = " or ".join(map(self.column.show, self.no))
         text = f"{self.column.name} = {yes}" if self.yes else f"no value of {self.column.name}"
         if self.no and (len(self.yes), len(self.no)) != (1, 1):
             text += f"; not {no}"
-        return [Note("direction", f"{heading}: {text}."), *self.doubts]
+        return [Note("direction", f"{heading}: {text}."), *self.caveats]
 
 
 def favorable_labels(counted: Crosstab, label: Column, given: object) -> FavorableValues:

@@ -136,7 +136,7 @@ class StageColumns:
 
     @property
     def whole(self) -> Passage:
-        """From the first step to the last. A NULL decision is kept, as in any audit, and counts in no rate."""
+        """The passage from the first step to the last. A NULL decision is kept, and counts in no rate."""
         return Passage(None if self.decision else 0, len(self.names) - 1)
 
     def with_steps(self, whole: Outcomes, outcomes_of: Callable[[Passage], Outcomes]) -> Outcomes:

@@ -27,6 +27,8 @@ _BETWEEN_GROUPS = ("max_gap", "min_impact_ratio")
 
 @dataclass(frozen=True)
 class Gates(declare.Options):
+    """The limits that both a published batch and an audit can be held to."""
+
     max_gap: float | None = declare.share(
         "Fail if the highest and the lowest selection rate of a group differ by more than this."
     )
@@ -44,6 +46,8 @@ class Gates(declare.Options):
 
 @dataclass(frozen=True)
 class AuditGates(Gates):
+    """The limits that an audit can be held to."""
+
     min_impact_ratio: float | None = declare.share(
         "Fail if the lowest selection rate, divided by the reference's, is under this."
     )

@@ -48,6 +48,7 @@ def audit_model(
     options: GroupOptions | None = None,
     earlier: EarlierCounts | None = None,
 ) -> Outcomes:
+    """Score the table with the model, and audit its decisions. The groups are the model's, unless others are named."""
     rule = fitted.rule
     names = rule.groups.names if sensitive is None else sensitive
     options = options or GroupOptions()

@@ -78,6 +78,8 @@ class Strata:
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
+    """Rows counted by group, decision and label, with all else that an audit reports on them."""
+
     groups: Groups
     counts: Floats  # weighted rows by group, decision and label; see `metrics`
     privileged: int | None = None
@@ -95,14 +97,13 @@ class Outcomes:
     query: str = ""  # the user's own query or condition in full, if the title shortens it
     person: str | None = None  # the column by which people are counted, in place of rows
     first_step: object = None  # of a funnel
-    stages: Mapping[object, "Outcomes"] = field(
-        default_factory=dict
-    )  # of its later steps, with these groups and slices
+    # The outcomes of the funnel's later steps, with the same groups and slices.
+    stages: Mapping[object, "Outcomes"] = field(default_factory=dict)
     model: str | None = None  # the id of the model that made the decisions, if one model of fairsql did
 
     @staticmethod
     def of(counted: Crosstab, groups: Groups, decisions: Ints, labels: Ints, by: Slices | None = None) -> "Outcomes":
-        """`decisions` and `labels` hold NO, YES or UNKNOWN for each entry of the crosstab."""
+        """Sum a crosstab into outcomes. `decisions` and `labels` hold NO, YES or UNKNOWN for each of its entries."""
         by_slice = counted.summed(
             slice_axis(counted, by),
             (counted.group_indexes(groups), len(groups)),
@@ -114,14 +115,15 @@ class Outcomes:
 
     @staticmethod
     def side_by_side(attributes: Sequence["Outcomes"]) -> "Outcomes":
-        """Join outcomes of the same rows whose groups cannot be crossed. The result's own groups are the worst's."""
+        """Join outcomes of the same rows whose groups cannot be crossed. The result shows the worst attribute."""
         if len(attributes) == 1:
             return attributes[0]
 
-        def standing(outcomes: Outcomes) -> tuple[int, float]:
-            return [BELOW, TOO_FEW, NOT_BELOW].index(outcomes.comparison.verdict), outcomes.comparison.ratio or 0
+        def worst_first(outcomes: Outcomes) -> tuple[int, float]:
+            verdict_rank = [BELOW, TOO_FEW, NOT_BELOW].index(outcomes.comparison.verdict)
+            return verdict_rank, outcomes.comparison.ratio or 0
 
-        return replace(min(attributes, key=standing), attributes=tuple(attributes))
+        return replace(min(attributes, key=worst_first), attributes=tuple(attributes))
 
     @cached_property
     def comparison(self) -> GroupComparison:

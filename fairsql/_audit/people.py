@@ -101,6 +101,7 @@ class People:
         self._pairs = {keys: self._count_pairs(keys) for keys in {(), slice_keys}} if columns.control else {}
 
     def outcomes(self, passage: Passage) -> Outcomes:
+        """Return the outcomes of one passage through the funnel, counting people in place of rows."""
         slices = self._by_row.by
         slice_keys = self._columns.by.columns
         whole = passage.decisions(self._counts[()])
@@ -109,9 +110,10 @@ class People:
         sliced = None
         if slices:
             within = passage.decisions(self._counts[slice_keys])
-            sliced = Outcomes.of(
+            by_slice = Outcomes.of(
                 within.counted, self._groups, within.decision_by_entry, within.label_by_entry, slices
-            ).sliced
+            )
+            sliced = by_slice.sliced
             strata = strata and replace(strata, in_slices=self._strata_of(passage, slice_keys))
 
         # People whose rows disagree all applied several times, so as a group they would have a high rate by that alone.

@@ -53,7 +53,10 @@ class AuditColumns:
         *,
         of_model: bool = False,
     ) -> "AuditColumns":
-        """A column that is among a model's sensitive columns keeps the model's bands, unless `bins=` gives others."""
+        """Find the columns that `names` (the sensitive ones), `by=` and `control=` refer to.
+
+        A column that is among a model's sensitive columns keeps the model's bands, unless `bins=` gives others.
+        """
         model_bands = {source.find(column.name): column.bands for column in model_columns}
         inferred = inferred_attributes(source, options.inferred)
         may_lack_groups = bool(inferred) or (of_model and not model_columns)

@@ -175,7 +175,10 @@ def number_counts(
 
 
 def bucket_counts_query(rows: Rows, columns: Sequence[Column], buckets: Sequence[Sequence[Split] | Rounding]) -> Select:
-    """For `which` column, each `bucket` and `cell`: the `weight`, and the `low` and the `high` value.
+    """Count the rows of several numeric columns by bucket, in one scan.
+
+    The result has a row for each column (whose index is `which`), `bucket` and `cell`, with its total `weight` and
+    its `low` and `high` value.
 
     `buckets` says how each column is bucketed. A rounding covers all values, and the missing ones
     get a NULL bucket. With splits, each piece is a bucket, and all values outside them get a NULL bucket.

@@ -196,7 +196,7 @@ def crosstab_query(values: Values, relation: Expr, keys: Sequence[Column], weigh
 
 
 def distinct_counts_query(values: Values, relation: Expr, columns: Sequence[Column], rows: int | None) -> Select:
-    """For column i, its number of `distinct_i` values and of `present_i` ones (not NULL), among the first `rows`."""
+    """Count the values of each column i in the first `rows`: `distinct_i` different ones, and `present_i` not NULL."""
     read = s.select({f"key_{i}": values.value(column) for i, column in enumerate(columns)}, relation, limit=rows)
     keys = [s.column(f"key_{i}") for i in range(len(columns))]
     is_small_sample = rows is not None and rows <= _SMALL_SAMPLE_ROWS
@@ -213,7 +213,7 @@ def distinct_up_to_query(values: Values, relation: Expr, column: Column, bound: 
 
 
 def sure_features_query(values: Values, relation: Expr, numbers: Sequence[Column]) -> Select:
-    """For column i, `sure_i` says whether its first rows prove that it is neither a constant nor a key."""
+    """Select `sure_i` for each column i: whether its first rows prove that it is neither a constant nor a key."""
     outputs = {}
     for i, column in enumerate(numbers):
         low = values.dialect.as_double(s.call("min", values.raw(column)))

@@ -19,8 +19,8 @@ def grouped_counts_query(
 ) -> Select:
     """Count the rows by each of the keys separately, in one scan. The keys must be of one type.
 
-    The result has `which` key, its `value`, the columns of `by` and the total `weight`. Without a weight, each row
-    counts once. `split_by_set` separates the keys' rows again.
+    The result has the key's index as `which`, its `value`, the columns of `by` and the total `weight`. Without a
+    weight, each row counts once. `split_by_set` separates the keys' rows again.
     """
     read = {f"key_{i}": key for i, key in enumerate(keys)}
     key_columns = [s.column(name) for name in read]

@@ -34,6 +34,8 @@ LABELS = 3  # NO, YES and UNKNOWN
 
 @dataclass(frozen=True)
 class Rows:
+    """The SQL that reads the training rows, with their totals. It holds none of the rows themselves."""
+
     source: Source
     values: Values
     relation: Expr

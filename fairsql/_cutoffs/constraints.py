@@ -13,9 +13,11 @@ from fairsql._scores.histogram import SELECTION_RATE, RateMetric
 
 @dataclass(frozen=True)
 class Constraint:
+    """Which rates must be equal between groups, and how the cutoffs are set to make them so."""
+
     title: str
     metric: RateMetric = SELECTION_RATE  # the rate that is to be equal
-    second_metric: RateMetric | None = None  # a second one
+    second_metric: RateMetric | None = None  # a rate that is to be equal as well, as in equalized odds
     tolerance: float | None = None  # the default for `tolerance=`
     set_cutoffs: Callable[[CutoffProblem], CutoffResult] | None = None  # replaces the method's own rule
     ignores_groups: bool = False

@@ -23,7 +23,7 @@ _TIES_OR_FEW_ROWS = "Ties in the score, or too few rows,"
 
 @dataclass(frozen=True)
 class _Miss:
-    """Its cause and its effect make a sentence."""
+    """A way in which the cutoffs miss their goal. Its cause and its effect are joined into one sentence."""
 
     cause: str
     effect: str

@@ -19,6 +19,8 @@ SELECTS_NOBODY = "These cutoffs select nobody. Add features, or pass a number as
 
 @dataclass(frozen=True)
 class CutoffProblem:
+    """The scores on which cutoffs are to be set, and the goal that they must meet."""
+
     scorecard: Scorecard
     scores: Scores
     goal: Goal
@@ -34,6 +36,8 @@ class CutoffProblem:
 
 @dataclass(frozen=True)
 class CutoffResult:
+    """The cutoffs that a rule chose, and the training rows that they select."""
+
     cutoffs: list[Cut]  # by group
     tally: Tally
     rate: Fraction | None = None  # the overall rate aimed at

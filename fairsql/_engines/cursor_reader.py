@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import pyarrow as pa
 from sqlglot import exp
 
-from fairsql._engines.reader import Reader, no_such_table, server_table
+from fairsql._engines.reader import ARROW_TYPES, Reader, no_such_table, server_table
 from fairsql._model.columns import Column, Kind
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
@@ -19,12 +19,7 @@ from fairsql._sql.tables import Table, require_distinct, table_from
 ColumnTypes = list[tuple[str, str]]  # each column's name and the name of its type
 
 # A column of any other kind, such as a decimal, gets the Arrow type that its values suggest.
-_ARROW_TYPES: dict[Kind, pa.DataType] = {
-    "integer": pa.int64(),
-    "text": pa.string(),
-    "boolean": pa.bool_(),
-    "date": pa.date32(),
-}
+_KINDS_OF_ONE_TYPE = ("integer", "text", "boolean", "date")
 _LONGEST_MESSAGE = 1000
 
 
@@ -181,6 +176,6 @@ def _as_arrow(values: list[Any], kind: Kind) -> pa.Array:
     if kind == "number" and all(value is None for value in values):
         return pa.array(values, pa.float64())
     try:
-        return pa.array(values, _ARROW_TYPES.get(kind))
+        return pa.array(values, ARROW_TYPES[kind] if kind in _KINDS_OF_ONE_TYPE else None)
     except OverflowError:  # Snowflake's integers have 38 digits
         return pa.array(values, pa.decimal128(38, 0))

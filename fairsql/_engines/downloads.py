@@ -21,6 +21,7 @@ from fairsql._engines.duckdb.reader import DuckDBReader, open_database
 from fairsql._engines.local_files import explaining_failures
 from fairsql._engines.outputs import Destination
 from fairsql._engines.publisher import Publisher
+from fairsql._engines.reader import ARROW_TYPES
 from fairsql._model.columns import Column
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
@@ -29,14 +30,6 @@ from fairsql._sql.tables import Table
 _CELLS_PER_BATCH = 200_000
 _MOST_DIGITS = 38  # of a DECIMAL in Parquet and DuckDB
 _BY_TYPE_NAME = {"tinyint": pa.int8(), "smallint": pa.int16(), "integer": pa.int32(), "real": pa.float32()}
-_BY_KIND = {
-    "boolean": pa.bool_(),
-    "integer": pa.int64(),
-    "number": pa.float64(),
-    "date": pa.date32(),
-    "timestamp": pa.timestamp("us"),
-    "instant": pa.timestamp("us", "UTC"),
-}
 
 
 @contextmanager
@@ -80,7 +73,7 @@ def _arrow_type(table: Table, column: Column) -> pa.DataType:
     # A decimal may have any number of digits, so it travels as text.
     if _is_decimal(table, column):
         return pa.string()
-    return _BY_TYPE_NAME.get(table.types[column.name]) or _BY_KIND.get(column.kind, pa.string())
+    return _BY_TYPE_NAME.get(table.types[column.name]) or ARROW_TYPES.get(column.kind, pa.string())
 
 
 def _is_decimal(table: Table, column: Column) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 import pyarrow as pa
 from sqlglot import exp
 
+from fairsql._model.columns import Kind
 from fairsql._model.errors import FairSQLError, listing, suggestion
 from fairsql._sql.dialects import Dialect
 from fairsql._sql.syntax import Expr
@@ -19,6 +20,15 @@ from fairsql._sql.tables import Table, is_file, named_table
 log = logging.getLogger("fairsql")
 T = TypeVar("T")
 AS_QUERY = " To read a query, pass fairsql.Query(text), or on the command line add --query."
+ARROW_TYPES: dict[Kind, pa.DataType] = {
+    "text": pa.string(),
+    "boolean": pa.bool_(),
+    "integer": pa.int64(),
+    "number": pa.float64(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us"),
+    "instant": pa.timestamp("us", "UTC"),
+}
 
 
 def class_names(value: object) -> list[str]:

@@ -24,7 +24,7 @@ from fairsql._jobs.cross_validate import (
     places_as_rate,
 )
 from fairsql._jobs.fit import learn_and_record
-from fairsql._jobs.learning import LearnedRule, learn, showing_the_call
+from fairsql._jobs.learning import LearnedRule, explaining_unclear_roles, learn
 from fairsql._jobs.methods import GIVEN, FitOptions, methods_using
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.refit_options import without_feature
@@ -58,6 +58,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Candidate:
+    """One model of the search for alternatives, with its held-out figures."""
+
     name: str
     fitted: Fitted  # on all rows
     outcomes: Outcomes  # held out
@@ -67,6 +69,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class SearchResult:
+    """The models that the search for alternatives compared, and those that it could not fit."""
+
     candidates: list[Candidate]  # the baseline first
     failed: dict[str, str]  # the reason for each candidate that gave no model
     columns: list[BalancedColumn]  # every sensitive column, with the values that its ratio covers
@@ -158,7 +162,7 @@ def search(source: Source, options: FitOptions, folds: FoldOptions, progress: Pr
     """Fit each candidate on all rows and without each fold, and compare its held-out decisions with the baseline's."""
     progress("Finding groups", 0.0)
     on_card = options.card_columns(source) if options.target is None else []  # none of them is taken for the target
-    with showing_the_call("alternatives", source, options, unsaid=["blind"]):
+    with explaining_unclear_roles("alternatives", source, options, implied=["blind"]):
         roles, rows = survey(source, options, options.min_group_size, taken=on_card, probabilities=options.inferred)
     compared_columns = columns_to_balance(roles.plan)
 

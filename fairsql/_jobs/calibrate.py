@@ -12,7 +12,7 @@ from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem
 from fairsql._features import evidence
 from fairsql._features.counter import FeatureCounter
-from fairsql._jobs.learning import LearnedRule, set_cutoffs, showing_the_call
+from fairsql._jobs.learning import LearnedRule, explaining_unclear_roles, set_cutoffs
 from fairsql._jobs.methods import METHODS
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.recording import record
@@ -49,7 +49,7 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     if score.family != "number":
         raise FairSQLError(f"score= needs a numeric column, and {score.name!r} is {source.types.get(score.name)}.")
     labelled = options.needs_labels or options.target is not None or options.favorable is not None
-    with showing_the_call("calibrate", source, options):
+    with explaining_unclear_roles("calibrate", source, options):
         roles, rows = survey(source, options, options.min_group_size, labelled=labelled, taken=[score])
 
     for column in bins_by_column(source, options.bins):
@@ -62,7 +62,7 @@ def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> 
     if not (scores.totals - rows.knocked_out).any():
         raise FairSQLError(f"The score {score.name!r} is NULL or NaN in every row.")
     if roles.target and options.higher_is_better is None and scores.run_against_labels():
-        raise wrong_way(score, roles.target.column, roles.target.favorable)
+        raise reversed_score_error(score, roles.target.column, roles.target.favorable)
     constraint = CONSTRAINTS[options.constraint]
     # Only the rows that have a score can set a group's cutoff, so only they count toward its size.
     plan = GroupPlan.for_totals(roles.groups, scores.totals, rows.unit, options.min_group_size, rows.knocked_out)
@@ -101,7 +101,7 @@ def _with_labelled_span(fitted: Fitted, rows: Rows, score: Column) -> Fitted:
     return with_rows_lacking_evidence(fitted, rows)
 
 
-def wrong_way(score: Column, label: Column, favorable: Value) -> FairSQLError:
+def reversed_score_error(score: Column, label: Column, favorable: Value) -> FairSQLError:
     """The error for a score that falls as the labels get better."""
     return FairSQLError(
         f"Rows with {label.name} = {label.native(favorable)!r}, the favorable label, have clearly lower values of "

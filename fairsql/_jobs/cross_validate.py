@@ -21,7 +21,13 @@ from fairsql._features.binned import BinnedRows
 from fairsql._features.candidates import candidate_features
 from fairsql._features.features import Features, count_features
 from fairsql._jobs.inferred import held_out_without_strata
-from fairsql._jobs.learning import LearnedRule, learn, refusal, showing_the_call, unsuitable
+from fairsql._jobs.learning import (
+    LearnedRule,
+    explaining_unclear_roles,
+    learn,
+    unsuitable_method_error,
+    why_method_unsuitable,
+)
 from fairsql._jobs.methods import METHODS, PAPER_METHODS, FitOptions, methods_using
 from fairsql._jobs.progress import Progress
 from fairsql._jobs.recording import unlabelled_notes
@@ -138,7 +144,7 @@ def cross_validate(
     # The methods share one count of the table, so it must follow the options that only some of them take.
     shared = max(methods, key=lambda options: options.tie_break is not None)
     min_group_size = next((options.min_group_size for options in methods if options.min_group_size is not None), None)
-    with showing_the_call("fit", source, shared):
+    with explaining_unclear_roles("fit", source, shared):
         roles, rows = survey(source, shared, min_group_size, probabilities=shared.inferred)
     skipped = _unsuitable_methods(methods, roles, {"": rows}, skip)
 
@@ -167,9 +173,9 @@ def _unsuitable_methods(
     reasons: dict[str, str] = {}
     for description, rows in training_sets.items():
         for options in methods:
-            if reason := unsuitable(rows, roles.plan, options):
+            if reason := why_method_unsuitable(rows, roles.plan, options):
                 if not skip:
-                    raise refusal(options, reason + description)
+                    raise unsuitable_method_error(options, reason + description)
                 reasons.setdefault(options.method, reason + description)
     return reasons
 

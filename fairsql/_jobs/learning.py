@@ -14,7 +14,7 @@ from fairsql._cutoffs.options import GoalOptions
 from fairsql._cutoffs.problem import CutoffProblem, CutoffResult, left_out_notes, with_poor_ratio
 from fairsql._features.binned import BinnedRows
 from fairsql._jobs.methods import METHODS, FitOptions, Method
-from fairsql._jobs.scorecards import require_right_way, settle_points
+from fairsql._jobs.scorecards import require_more_points_better, settle_points
 from fairsql._model.arrays import labelled
 from fairsql._model.bins import Bins
 from fairsql._model.columns import Column
@@ -58,11 +58,12 @@ class LearnedRule:
     ) -> "LearnedRule":
         """Join a scorecard and its cutoffs. `score` is another model's score column, if that replaces features."""
         scorecard = problem.scorecard
-        cards = tuple(
-            Card(scorecard.cards[g % len(scorecard.cards)], cut, scorecard.offset(g), g in scorecard.pooled)
-            for g, cut in enumerate(result.cutoffs[:1] if scorecard.blind else result.cutoffs)
-        )
-        rule = Rule(features, problem.groups, cards, scorecard.blind, score, problem.goal.tie_break)
+        cutoffs = result.cutoffs[:1] if scorecard.blind else result.cutoffs
+        cards = []
+        for group, cut in enumerate(cutoffs):
+            points = scorecard.cards[group % len(scorecard.cards)]  # all groups may share one card
+            cards.append(Card(points, cut, scorecard.offset(group), group in scorecard.pooled))
+        rule = Rule(features, problem.groups, tuple(cards), scorecard.blind, score, problem.goal.tie_break)
         notes = (
             *left_out_notes(problem),
             *knockout_notes(problem.scores.rows, problem.groups),
@@ -73,7 +74,7 @@ class LearnedRule:
 
 
 def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
-    """Fit the method's points and set its cutoffs. The caller has checked that it is not `unsuitable`."""
+    """Fit the method's points and set its cutoffs. The caller has checked that the method suits the rows."""
     method = METHODS[options.method]
     rows = binned.rows
     if rows.fold:
@@ -90,7 +91,7 @@ def learn(binned: BinnedRows, roles: Roles, options: FitOptions) -> LearnedRule:
         result = set_cutoffs(problem, method, options)
     learned = LearnedRule.of(problem, result, binned.features)
     if options.scorecard is not None and not options.blind:  # checked only now, when it takes no further pass
-        require_right_way(learned.points.histograms_around(learned.cutoffs), roles, rows.unit)
+        require_more_points_better(learned.points.histograms_around(learned.cutoffs), roles, rows.unit)
     return replace(learned, rule=structs.replace(learned.rule, own_unit=binned.own_unit(scorecard.cards[0])))
 
 
@@ -110,7 +111,7 @@ def set_cutoffs(problem: CutoffProblem, method: Method, options: GoalOptions) ->
     return with_poor_ratio(result, problem, aims_at_parity=parity)
 
 
-def unsuitable(rows: Rows, plan: GroupPlan, options: FitOptions) -> str | None:
+def why_method_unsuitable(rows: Rows, plan: GroupPlan, options: FitOptions) -> str | None:
     """The reason why the method cannot learn from these rows, or None. Only methods for two groups have one."""
     if not METHODS[options.method].two_groups:
         return None
@@ -125,21 +126,23 @@ def unsuitable(rows: Rows, plan: GroupPlan, options: FitOptions) -> str | None:
     return None
 
 
-def refusal(options: FitOptions, reason: str) -> FairSQLError:
-    """The error for a method that is `unsuitable`."""
+def unsuitable_method_error(options: FitOptions, reason: str) -> FairSQLError:
+    """Return the error for a reason that `why_method_unsuitable` gave."""
     return FairSQLError(f"method={options.method!r} {reason}. Use method='affnb'.")
 
 
 @contextmanager
-def showing_the_call(function: str, source: Source, options: Options, unsaid: Collection[str] = ()) -> Iterator[None]:
+def explaining_unclear_roles(
+    function: str, source: Source, options: Options, implied: Collection[str] = ()
+) -> Iterator[None]:
     """Turn an error about a role that cannot be inferred into one that shows the whole corrected call.
 
-    The `unsaid` options were set by the function itself, and not by its caller.
+    The `implied` options were set by the function itself, and not by its caller.
     """
     try:
         yield
     except UnclearRoleError as unclear:
         table = "table" if source.origin in ("query", "frame") else repr(source.name)
-        given = {name: value for name, value in options.given.items() if name not in unsaid}
+        given = {name: value for name, value in options.given.items() if name not in implied}
         call = f"fairsql.{function}(con, {table}, {keywords(given | unclear.naming)})"
         raise FairSQLError(f"{unclear.problem} Name it, as in {call}") from None

@@ -26,6 +26,8 @@ from fairsql._tables.source import Source
 
 @dataclass(frozen=True)
 class Method:
+    """One value of `method=`: how it fits points, and how it sets cutoffs."""
+
     fit_points: FitPoints
     set_cutoffs: Callable[[CutoffProblem, Any], CutoffResult]
     options: tuple[str, ...]  # which of the method-specific options it takes
@@ -35,17 +37,23 @@ class Method:
     searches: bool = False  # fitting its points takes many passes
 
 
-_GOAL = (*GoalOptions.declared(), "tie_break", "blind", "scale", "scorecard")
+_GOAL_OPTIONS = (*GoalOptions.declared(), "tie_break", "blind", "scale", "scorecard")
 
 METHODS = {
-    "affnb": Method(naive_bayes.per_group, quantile.quantile_cutoffs, _GOAL, fit_blind_points=naive_bayes.shared),
+    "affnb": Method(
+        naive_bayes.per_group, quantile.quantile_cutoffs, _GOAL_OPTIONS, fit_blind_points=naive_bayes.shared
+    ),
     "cv2nb": Method(naive_bayes.per_group, cv2nb_cutoffs, ("min_group_size", "delta"), two_groups=True),
     "hffnb": Method(naive_bayes.per_group, prior_cutoffs, ("min_group_size",), aims_at_parity=False),
     "roc": Method(naive_bayes.per_group, roc_cutoffs, ("min_group_size", "t"), two_groups=True),
     "nb": Method(naive_bayes.with_group_as_feature, prior_cutoffs, ("min_group_size",), aims_at_parity=False),
     "nbns": Method(naive_bayes.shared, prior_cutoffs, (), aims_at_parity=False),
     "afflr": Method(
-        logistic.fit_points, quantile.quantile_cutoffs, _GOAL, fit_blind_points=logistic.fit_points, searches=True
+        logistic.fit_points,
+        quantile.quantile_cutoffs,
+        _GOAL_OPTIONS,
+        fit_blind_points=logistic.fit_points,
+        searches=True,
     ),
 }
 GIVEN = "given"  # in place of a method, for a model whose points were given

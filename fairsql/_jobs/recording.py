@@ -66,7 +66,7 @@ def record_fit(learned: LearnedRule, features: Features, roles: Roles, options: 
 
 
 def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions, method: str, smoothing: str) -> Fitted:
-    """A model with its rule, roles and settings, whether it has features or another model's score."""
+    """Return a model with its rule, roles and settings. Both `fit` and `calibrate` record these."""
     result = learned.result
     takes_rate = method not in METHODS or "rate" in METHODS[method].options
     rate = result.tally.rate if result.rate is None else result.rate
@@ -97,7 +97,7 @@ def record(learned: LearnedRule, roles: Roles, rows: Rows, options: GoalOptions,
         unlabelled=roles.unlabelled,
         habits=rows.source.habits,
         baseline=baseline_of(learned.scores, learned.cutoffs, result.tally),
-        inferred=roles.inferred,
+        inferred=roles.guessed,
         notes=(*roles.notes, *unlabelled_notes(rows, roles, options, takes_rate=takes_rate), *learned.notes),
     )
     return with_options(fitted, options)

@@ -66,6 +66,8 @@ def tradeoff(histograms: list[Histogram], tally: Tally, metric: RateMetric) -> T
 
 @dataclass(frozen=True)
 class Review:
+    """The counts and figures that a model's report shows for one table."""
+
     batch: BatchCounts
     outcomes: Outcomes | None  # None when the table lacks the sensitive columns
     basis: Note  # whether these are the fitted rows

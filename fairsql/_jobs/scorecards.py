@@ -22,6 +22,8 @@ from fairsql._scores.outside import lower_is_clearly_better
 
 
 class SettledPoints(NamedTuple):
+    """A model's final points, with the rows and the goal from which its cutoffs are set."""
+
     binned: BinnedRows  # in the unit of the card
     scorecard: Scorecard
     goal: Goal  # with any `cutoff=` as it is stored
@@ -33,19 +35,23 @@ def settle_points(binned: BinnedRows, roles: Roles, options: FitOptions, goal: G
     constraint = CONSTRAINTS[options.constraint]
     rows = binned.rows
     if method.fit_blind_points and constraint.ignores_groups:
-        return _unbalanced(binned, options, goal)
+        return _unconstrained_card(binned, options, goal)
     if method.fit_blind_points and options.blind:
         # Among many groups the search passes over one that lacks the labels it needs. Of two, it needs both.
         may_lack_labels = () if rows.groups == 2 else range(rows.groups)
         constraint.require_rows(rows.totals, roles.groups, may_lack_labels)
-        return _repaired(binned, roles, options, goal) if binned.given else _learned_blind(binned, roles, options, goal)
+        return (
+            _repaired_card(binned, roles, options, goal)
+            if binned.given
+            else _learned_blind_card(binned, roles, options, goal)
+        )
     pooled = roles.plan.pooled
     constraint.require_rows(rows.totals, roles.groups, pooled)
     scorecard = Scorecard([binned.given.points], pooled) if binned.given else method.fit_points(binned, pooled, options)
     return SettledPoints(binned, scorecard, goal)
 
 
-def _unbalanced(binned: BinnedRows, options: FitOptions, goal: Goal) -> SettledPoints:
+def _unconstrained_card(binned: BinnedRows, options: FitOptions, goal: Goal) -> SettledPoints:
     """Return the one card for everybody that no constraint has shaped: the given one, or a learned one."""
     if binned.given:
         scorecard = Scorecard([binned.given.points], blind=True)
@@ -62,11 +68,11 @@ def _unbalanced(binned: BinnedRows, options: FitOptions, goal: Goal) -> SettledP
     return SettledPoints(binned, scorecard, goal)
 
 
-def _repaired(binned: BinnedRows, roles: Roles, options: FitOptions, goal: Goal) -> SettledPoints:
+def _repaired_card(binned: BinnedRows, roles: Roles, options: FitOptions, goal: Goal) -> SettledPoints:
     """Return a given card made blind. Unless another rate is asked for, it holds the one that `cutoff=` gives."""
-    start = _unbalanced(binned, options, goal)
+    start = _unconstrained_card(binned, options, goal)
     histograms = binned.scores(start.scorecard.cards).histograms()
-    require_right_way(histograms, roles, binned.rows.unit)
+    require_more_points_better(histograms, roles, binned.rows.unit)
     holds_cutoff = goal.rate is None and options.rate != "best"
     if goal.rate is None:
         curve = CutoffCurve.of(Histogram.merged(histograms), cost=goal.cost)
@@ -78,11 +84,11 @@ def _repaired(binned: BinnedRows, roles: Roles, options: FitOptions, goal: Goal)
     return SettledPoints(binned, scorecard, start.goal if is_unchanged else goal)
 
 
-def _learned_blind(binned: BinnedRows, roles: Roles, options: FitOptions, goal: Goal) -> SettledPoints:
+def _learned_blind_card(binned: BinnedRows, roles: Roles, options: FitOptions, goal: Goal) -> SettledPoints:
     """Return a learned blind card. It selects the share that a `cutoff=` would without the constraint."""
     fit_points = METHODS[options.method].fit_blind_points
     assert fit_points
-    start = None if options.cutoff is None else _unbalanced(binned, options, goal)
+    start = None if options.cutoff is None else _unconstrained_card(binned, options, goal)
     if start:
         goal = replace(goal, rate=_rate_at_cutoff(start))
     scorecard = blind.fit_blind(binned, roles, fit_points, options, goal, options.scale)
@@ -116,7 +122,7 @@ def _moved_to_cutoff(binned: BinnedRows, scorecard: Scorecard, cutoff: float) ->
     return replace(scorecard, cards=[with_constant(scorecard.cards[0], steps, step)])
 
 
-def require_right_way(histograms: Sequence[Histogram], roles: Roles, unit: int) -> None:
+def require_more_points_better(histograms: Sequence[Histogram], roles: Roles, unit: int) -> None:
     """Refuse a given card if the labels clearly say that more points are worse."""
     if roles.target and lower_is_clearly_better(Histogram.merged(histograms).weights[::-1] / unit):
         label = roles.target.column

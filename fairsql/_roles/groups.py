@@ -107,7 +107,7 @@ class GroupPlan:
         return np.array([key in listed for key in self.attribute(position).keys])
 
     def for_fold(self, totals: Ints, unit: int) -> "GroupPlan":
-        """The same plan for a fold's training rows. It differs only for groups that leave too little to learn from."""
+        """Return the plan with a fold's training rows, by which a group may have too few to learn from."""
         return replace(self, fold_rows=totals / unit)
 
     @cached_property
@@ -126,7 +126,10 @@ class GroupPlan:
         )
 
     def membership(self, position: int) -> Floats:
-        """Return the matrix that turns counts by group into counts by an attribute's values. Estimating takes signs."""
+        """Return the matrix that turns counts by group into counts by an attribute's values.
+
+        For an inferred attribute it holds regression weights, some of which are negative.
+        """
         strata = self._strata_at(position)
         if strata is None:
             return self.groups.membership(position)

@@ -26,6 +26,8 @@ _UNITS = 2**24  # to a probability of 1; whole numbers add up alike in any order
 
 @dataclass(frozen=True, eq=False)
 class ProbabilityStrata:
+    """The strata of one inferred attribute, and the mean probabilities in each."""
+
     attribute: InferredAttribute
     column: Column  # of the source, which holds each row's stratum
     means: dict[Value, Floats]  # each stratum's mean probabilities; the last is that of an unknown group

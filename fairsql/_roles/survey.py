@@ -68,11 +68,11 @@ class Roles:
 
     plan: GroupPlan
     target: Target | None
-    privileged: int | None  # a group
+    privileged: int | None  # the index of a group
     weight: Column | None
     tie_break: Column | None
     unlabelled: int  # rows, unweighted
-    inferred: tuple[str, ...]  # the roles that the caller did not name
+    guessed: tuple[str, ...]  # the roles that the caller did not name
     notes: tuple[Note, ...]
     knockouts: tuple[Column, ...] = ()
 
@@ -144,7 +144,7 @@ def survey(
     require_rows_left(rows, knockouts, needs_labels=target is not None)
     privileged = None if strata else privileged_group(groups, options.privileged, rows.all_totals[:, :UNKNOWN])
     settled = {"target": target, "favorable": target, "sensitive": None if strata else groups, "privileged": privileged}
-    inferred = tuple(role for role, value in settled.items() if value is not None and role not in options.given)
+    guessed = tuple(role for role, value in settled.items() if value is not None and role not in options.given)
     notes += lookalike_groups(groups)
     plan = GroupPlan.for_totals(groups, rows.all_totals, rows.unit, min_group_size, rows.knocked_out)
     plan = replace(plan, strata=strata)
@@ -155,7 +155,7 @@ def survey(
     plan = plan.with_unknown(unknown)
     if plan.unknown and len(groups) - len(plan.unknown) < 2:
         raise FairSQLError("unknown= leaves fewer than two groups, and fairness compares two or more. List fewer.")
-    return Roles(plan, target, privileged, weight, tie_break, unlabelled, inferred, tuple(notes), knockouts), rows
+    return Roles(plan, target, privileged, weight, tie_break, unlabelled, guessed, tuple(notes), knockouts), rows
 
 
 def _has_constraint(options: SurveyOptions) -> bool:

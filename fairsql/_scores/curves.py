@@ -89,15 +89,15 @@ class CutoffCurve:
 
     def at(self, rates: Floats, split_ties: bool) -> CandidateCutoffs:
         """Return what the group achieves when it aims at each of these rates."""
-        own_rates = self.rates
+        cutoff_rates = self.rates
         if not split_ties:
             nearest = self._nearest(np.ceil(2 * rates * self.constrained_weight).astype(np.int64))
-            return CandidateCutoffs(own_rates[nearest], self.selected[nearest].astype(float), self.correct[nearest])
-        rates = np.minimum(rates, own_rates[-1])
-        after = np.clip(np.searchsorted(own_rates, rates), 1, len(self.cutoffs) - 1)
+            return CandidateCutoffs(cutoff_rates[nearest], self.selected[nearest].astype(float), self.correct[nearest])
+        rates = np.minimum(rates, cutoff_rates[-1])
+        after = np.clip(np.searchsorted(cutoff_rates, rates), 1, len(self.cutoffs) - 1)
         before = after - 1
-        step = own_rates[after] - own_rates[before]
-        share_of_tie = (rates - own_rates[before]) / np.where(step > 0, step, 1)
+        step = cutoff_rates[after] - cutoff_rates[before]
+        share_of_tie = (rates - cutoff_rates[before]) / np.where(step > 0, step, 1)
 
         def interpolated(values: Floats | Ints) -> Floats:
             return np.asarray(values[before] + share_of_tie * (values[after] - values[before]))

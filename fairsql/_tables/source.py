@@ -137,6 +137,7 @@ def open_to_learn(con: object, table: object, columns_needed: int | None) -> Ite
 
 
 def _open(reader: Reader, table: object, expected: Expected) -> Source:
+    """Describe whatever `table` is: a filtered table, a sheet, a query, a frame, files or a name."""
     if isinstance(table, Filtered):
         return _filter(_open(reader, table.table, expected), table.condition)
     if isinstance(table, WorkbookSheet):
@@ -163,6 +164,7 @@ def _open(reader: Reader, table: object, expected: Expected) -> Source:
 
 
 def _filter(source: Source, condition: str) -> Source:
+    """Return the rows that meet a SQL condition. It is tried at once, so that an error can point to it."""
     for column, doubt in source.doubts.items():
         if re.search(rf"(?<!\w){re.escape(column)}(?!\w)", condition, re.IGNORECASE):
             raise FairSQLError(doubt)  # as text, its numbers or dates would compare in the wrong order

@@ -7,21 +7,12 @@ import pyarrow as pa
 
 from fairsql._audit.metrics import ratio
 from fairsql._cutoffs.priors import implied_prior
+from fairsql._engines.reader import ARROW_TYPES
 from fairsql._model.columns import Column, Value
 from fairsql._model.fitted import Fitted, InferredFit
 from fairsql._model.roles import Groups
 from fairsql._model.rule import Rule
 from fairsql._scorecards.drivers import Driver, drivers
-
-_ARROW_TYPES = {
-    "text": pa.string(),
-    "boolean": pa.bool_(),
-    "integer": pa.int64(),
-    "number": pa.float64(),
-    "date": pa.date32(),
-    "timestamp": pa.timestamp("us"),
-    "instant": pa.timestamp("us", "UTC"),
-}
 
 
 def floats(values: Sequence[float | None]) -> pa.Array:
@@ -82,7 +73,7 @@ def key_columns(groups: Groups, indexes: Sequence[int | None]) -> dict[str, pa.A
 
 
 def _values_array(column: Column, values: Sequence[Value]) -> pa.Array:
-    return pa.array([column.native(value) for value in values], _ARROW_TYPES["text" if column.bands else column.kind])
+    return pa.array([column.native(value) for value in values], ARROW_TYPES["text" if column.bands else column.kind])
 
 
 def model_groups(fitted: Fitted) -> pa.Table:

@@ -21,18 +21,18 @@ Checks = Iterator[tuple[bool, str]]
 def first_flaw(fitted: Fitted) -> str | None:
     """Return the first requirement that the model does not meet, or None if it is sound."""
     checks = chain(
-        _rule(fitted.rule),
-        _settings(fitted),
-        _counts(fitted),
-        _estimates(fitted),
-        _balancing(fitted),
-        _facts(fitted),
-        _no_evidence(fitted),
+        _rule_checks(fitted.rule),
+        _settings_checks(fitted),
+        _count_checks(fitted),
+        _estimate_checks(fitted),
+        _balancing_checks(fitted),
+        _fact_checks(fitted),
+        _no_evidence_checks(fitted),
     )
     return next((requirement for holds, requirement in checks if not holds), None)
 
 
-def _settings(fitted: Fitted) -> Checks:
+def _settings_checks(fitted: Fitted) -> Checks:
     settings = fitted.settings
     is_calibrated = settings.method == "calibrate"
     yield is_calibrated == bool(fitted.rule.score), "a score column goes with the method 'calibrate'"
@@ -43,12 +43,12 @@ def _settings(fitted: Fitted) -> Checks:
     reasons_by_feature = [len(by_bin) for by_bin in fitted.bin_reasons]
     yield reasons_by_feature in ([], [bins.size for bins in fitted.rule.features]), "each bin must have its reason"
     if fitted.target:
-        yield from _values(fitted.target.column, fitted.target.bins.values)
+        yield from _value_checks(fitted.target.column, fitted.target.bins.values)
     if fitted.privileged is not None:
         yield 0 <= fitted.privileged < len(fitted.rule.groups), "the privileged group must be one of the groups"
 
 
-def _counts(fitted: Fitted) -> Checks:
+def _count_checks(fitted: Fitted) -> Checks:
     rule = fitted.rule
     groups = len(rule.groups)
     yield _are_counts([fitted.rows, fitted.unlabelled, fitted.unscored]), "row counts must be 0 or more"
@@ -72,7 +72,7 @@ def _counts(fitted: Fitted) -> Checks:
         yield right_shape and has_rows, f"{bins.column.name!r} must have training counts for each group and bin"
 
 
-def _estimates(fitted: Fitted) -> Checks:
+def _estimate_checks(fitted: Fitted) -> Checks:
     for estimate in fitted.estimates:
         yield fitted.rule.blind, "a model with inferred groups must not read the group"
         names = {*estimate.attribute.names, None}
@@ -84,17 +84,17 @@ def _estimates(fitted: Fitted) -> Checks:
         yield shapes == expected, "each inferred group must have its training counts"
 
 
-def _balancing(fitted: Fitted) -> Checks:
+def _balancing_checks(fitted: Fitted) -> Checks:
     if balancing := fitted.balancing:
         rule = fitted.rule
         yield rule.blind, "only a blind card is balanced"
         for card in (balancing.before, balancing.after):
-            yield from _card(rule, Card(balancing.start, Cut(card.cutoff)))
+            yield from _card_checks(rule, Card(balancing.start, Cut(card.cutoff)))
             shares = (card.rate, card.impact_ratio, card.accuracy, card.auc)
             yield all(0 <= (share or 0) <= 1 for share in shares), "a card's figures must be from 0 to 1"
 
 
-def _facts(fitted: Fitted) -> Checks:
+def _fact_checks(fitted: Fitted) -> Checks:
     """Check what format version 2 added. A model of version 1 has none of it."""
     rule = fitted.rule
     right_shape = [len(by_bin) for by_bin in fitted.bin_labels] in ([], [bins.size for bins in rule.features])
@@ -111,20 +111,20 @@ def _facts(fitted: Fitted) -> Checks:
         yield is_finite and span.column in numeric, "a span must be a finite range of a numeric column"
 
 
-def _no_evidence(fitted: Fitted) -> Checks:
+def _no_evidence_checks(fitted: Fitted) -> Checks:
     rule = fitted.rule
     columns = {bins.column.name: bins.column for bins in rule.features}
     if rule.score:
         columns[rule.score.name] = rule.score
     for lacking in fitted.no_evidence:
         yield lacking.column in columns, "values without evidence must be those of a feature or of the score"
-        yield from _values(columns[lacking.column], lacking.values)
+        yield from _value_checks(columns[lacking.column], lacking.values)
         yield all(start < stop for start, stop in lacking.ranges), "a range without evidence must start before it stops"
         yield _are_counts([lacking.rows_out_of_range]), "row counts must be 0 or more"
 
 
-def _rule(rule: Rule) -> Checks:
-    yield from _groups(rule.groups)
+def _rule_checks(rule: Rule) -> Checks:
+    yield from _group_checks(rule.groups)
     yield bool(rule.groups.columns) or rule.blind, "a model without sensitive columns must have one card"
     yield bool(rule.features) != bool(rule.score), "there must be either features or a score column"
     yield len(rule.features) <= MAX_FEATURES, f"there must be at most {MAX_FEATURES} features"
@@ -134,63 +134,63 @@ def _rule(rule: Rule) -> Checks:
     ]
     yield len(set(names)) == len(names), "no column may be listed twice"
     for bins in rule.features:
-        yield from _bins(bins)
+        yield from _bin_checks(bins)
     if rule.score:
-        yield from _values(rule.score, ())
+        yield from _value_checks(rule.score, ())
         yield rule.score.family == "number", "a score must be numeric"
     yield bool(rule.score) or not rule.lower_is_better, "only an outside score can be negated"
     for column in rule.knockouts:
-        yield from _values(column, ())
+        yield from _value_checks(column, ())
         yield column.family != "time" and not column.bands, f"{column.name!r} must be a yes/no column"
     if rule.tie_break:
-        yield from _values(rule.tie_break, ())
+        yield from _value_checks(rule.tie_break, ())
     yield len(rule.cards) == (1 if rule.blind else len(rule.groups)), "there must be a card per group, or one if blind"
     if rule.own_unit:
         yield 0 < len(rule.unseen_points) == len(rule.features), "each feature must have points for an unseen value"
         is_shared = all(card.points == rule.cards[0].points and not card.offset for card in rule.cards)
         yield is_shared, "a given or scaled card must be the same for all groups"
     for card in rule.cards:
-        yield from _card(rule, card)
-    yield from _aliases(rule.score_aliases, [card.cut.cutoff for card in rule.cards] if rule.score else [])
+        yield from _card_checks(rule, card)
+    yield from _alias_checks(rule.score_aliases, [card.cut.cutoff for card in rule.cards] if rule.score else [])
 
 
-def _groups(groups: Groups) -> Checks:
+def _group_checks(groups: Groups) -> Checks:
     yield 0 < len(groups) <= MAX_GROUPS, f"there must be from 1 to {MAX_GROUPS} groups"
     yield all(len(member) == len(groups.columns) for member in groups.members), "a group has one value per column"
     yield len(set(groups.members)) == len(groups), "no group may be listed twice"
     for position, column in enumerate(groups.columns):
-        yield from _values(column, groups.bins(position).values)
+        yield from _value_checks(column, groups.bins(position).values)
         if column.bands:
             has_bands = column.kind != "text" and _rise_within_limits(column.bands)
             are_band_numbers = {*groups.bins(position).values} <= {None, *range(len(column.bands) + 1)}
             yield has_bands and are_band_numbers, f"{column.name!r} must fit its bands"
 
 
-def _bins(bins: Bins) -> Checks:
+def _bin_checks(bins: Bins) -> Checks:
     name = bins.column.name
     if isinstance(bins, Ranges):
-        yield from _values(bins.column, ())
+        yield from _value_checks(bins.column, ())
         yield bins.column.kind != "text", f"{name!r} is text, so it cannot have cuts"
         yield _rise(bins.cuts), f"the cuts of {name!r} must rise"
         yield not bins.cuts_start_bins or _rise_within_limits(bins.cuts), f"the cuts of {name!r} must be in range"
         yield _rise_within_limits(bins.special), f"the special codes of {name!r} must rise"
-        yield from _aliases(bins.aliases, bins.special + bins.cuts)
+        yield from _alias_checks(bins.aliases, bins.special + bins.cuts)
         yield len(bins.names) in (0, len(bins.rising)), f"each range of {name!r} must have a name, or none"
     else:
-        yield from _values(bins.column, bins.values)
-        yield from _aliases(bins.aliases, bins.values)
+        yield from _value_checks(bins.column, bins.values)
+        yield from _alias_checks(bins.aliases, bins.values)
         are_consecutive = set(bins.bin_indexes) == set(range(bins.size - bins.other))
         yield len(bins.bin_indexes) == len(bins.values) and are_consecutive, f"each value of {name!r} must have a bin"
         yield bins.size > 0, f"{name!r} must have a bin"
 
 
-def _aliases(aliases: Aliases, known: Collection[Value]) -> Checks:
+def _alias_checks(aliases: Aliases, known: Collection[Value]) -> Checks:
     for alias, number in aliases:
         is_close = math.isclose(alias, number, rel_tol=1e-6, abs_tol=1e-38)
         yield is_close and number in known, "an alias must be a rounding of a number that the model uses"
 
 
-def _card(rule: Rule, card: Card) -> Checks:
+def _card_checks(rule: Rule, card: Card) -> Checks:
     yield [*map(len, card.points)] == [bins.size for bins in rule.features], "a card must have points for each bin"
     by_feature = zip(card.points, rule.unseen_points, strict=True)
     largest_total = sum(max(abs(unseen), *map(abs, points)) for points, unseen in by_feature)
@@ -203,7 +203,7 @@ def _card(rule: Rule, card: Card) -> Checks:
     yield not (rule.blind and (card.pooled or card.offset)), "a blind card cannot depend on the group"
 
 
-def _values(column: Column, values: tuple[Value, ...]) -> Checks:
+def _value_checks(column: Column, values: tuple[Value, ...]) -> Checks:
     yield bool(column.name) and "\0" not in column.name, "a column must have a name"
     yield column.kind not in ("null", "other"), f"{column.name!r} must be of a kind that can be binned"
     fitting = all(value is None or _fits(column, value) for value in values)

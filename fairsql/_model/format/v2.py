@@ -116,7 +116,7 @@ class Model(Part):
 
 
 def upgrade(model: dict[str, Any]) -> dict[str, Any]:
-    """From version 1, with every default filled in."""
+    """Turn a model of version 1, with every default filled in, into one of version 2."""
     model["rule"]["tie_break"] = model["rule"].pop("tie_key")
     for group in model["groups"]:
         group["labelled"] = None if group["favorable"] is None else group["rows"]
