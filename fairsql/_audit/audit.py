@@ -185,7 +185,7 @@ def _score_notes(scoring: ScoreSummary, split: MedianSplit, decisions: CountedDe
     yield Note("direction", text)
 
     weights = decisions.counted.weights
-    is_better = split.better.answers(decisions.counted)
+    is_better = split.better.yes_no_codes(decisions.counted)
     if missing := weights[is_better == UNKNOWN].sum() / weights.sum():
         yield Note("score", f"{name} is missing in {100 * missing:.3g}% of the rows. Figures of the score omit them.")
     if weights[is_better == YES].sum() < _FEW_ABOVE_MEDIAN * weights[is_better != UNKNOWN].sum():
@@ -214,7 +214,7 @@ def _check_direction(outcomes: Outcomes, split: MedianSplit, decisions: CountedD
 
     counted = decisions.counted
     by_side_and_decision = counted.summed(
-        (split.better.answers(counted), UNKNOWN + 1), (decisions.decision_by_entry, UNKNOWN + 1)
+        (split.better.yes_no_codes(counted), UNKNOWN + 1), (decisions.decision_by_entry, UNKNOWN + 1)
     )
     if lower_is_clearly_better(by_side_and_decision[:UNKNOWN, :UNKNOWN] / counted.unit):
         return [warning("direction", f"The selected have a lower {name!r}, yet higher was taken as better. {advice}")]

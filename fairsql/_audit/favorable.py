@@ -41,19 +41,19 @@ class FavorableValues:
         no = tuple(value for value in values if value not in favorable)
         return FavorableValues(column, yes, no, caveats)
 
-    def answers(self, counted: Crosstab) -> Ints:
+    def yes_no_codes(self, counted: Crosstab) -> Ints:
         """Return YES, NO or UNKNOWN for each entry of the crosstab."""
-        answer = dict.fromkeys(map(key_of, self.yes), YES) | {None: UNKNOWN}
-        return np.array([answer.get(key_of(value), NO) for value in counted.cells[self.column]], dtype=np.int64)
+        code_by_key = dict.fromkeys(map(key_of, self.yes), YES) | {None: UNKNOWN}
+        return np.array([code_by_key.get(key_of(value), NO) for value in counted.cells[self.column]], dtype=np.int64)
 
     def lookup(self, values: Values) -> Expr:
         """Return the SQL for a row's YES, NO or NULL."""
-        answers = [YES] * len(self.yes) + [NO] * len(self.no)
+        codes = [YES] * len(self.yes) + [NO] * len(self.no)
         if self.column.kind == "text":
-            return values.lookup(Categories(self.column, self.yes + self.no), answers)
+            return values.lookup(Categories(self.column, self.yes + self.no), codes)
         # Numbers have no other spellings, and for so few of them a CASE is faster than a lookup.
         literals = map(values.literal, self.yes + self.no)
-        return s.case(zip(literals, answers, strict=True), on=values.value(self.column))
+        return s.case(zip(literals, codes, strict=True), on=values.value(self.column))
 
     def notes(self, heading: str) -> list[Note]:
         """Return the note that says which values were counted, and then any caveats."""

@@ -43,7 +43,7 @@ class Funnel:
         """Return the counts with the column `FURTHEST` added."""
         furthest: list[Value] = [None] * len(counted.rows)
         for index, step in enumerate(self.steps):
-            for entry in np.flatnonzero(step.answers(counted) == YES):
+            for entry in np.flatnonzero(step.yes_no_codes(counted) == YES):
                 furthest[entry] = float(index)
         return replace(counted, cells={**counted.cells, FURTHEST: furthest})
 
@@ -176,7 +176,7 @@ class StageColumns:
 
     def _order_warnings(self, funnel: Funnel, marked: Crosstab) -> Iterator[Note]:
         """Warn of a column that fewer rows reached than the next. Since the next implies it, its gap is hidden."""
-        rows = [int(marked.rows[step.answers(marked) == YES].sum()) for step in funnel.steps]
+        rows = [int(marked.rows[step.yes_no_codes(marked) == YES].sum()) for step in funnel.steps]
         for (step, step_rows), (later, later_rows) in pairwise(zip(self.names, rows, strict=True)):
             if later_rows - step_rows >= _FEWEST_OUT_OF_ORDER:
                 yield warning(

@@ -105,7 +105,7 @@ def count_moments(attribute: InferredAttribute, decisions: CountedDecisions, sli
     # Dressed as a crosstab, the result's keys can be matched with the decisions and slices.
     cells = replace(counted, cells={key: result[f"key_{i}"].to_pylist() for i, key in enumerate(keys)}, rows=rows)
     slice_index, _ = slice_axis(cells, slices)
-    return Moments(slice_index, decisions.decision.answers(cells), products / counted.unit)
+    return Moments(slice_index, decisions.decision.yes_no_codes(cells), products / counted.unit)
 
 
 def moments_query(

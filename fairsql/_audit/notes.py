@@ -197,6 +197,7 @@ def _where_labels_are_rarer(groups: Groups, rows: Floats, unlabelled: Floats, de
 
 
 def _slice_notes(outcomes: Outcomes, slices: Sequence[Outcomes]) -> Iterator[Note]:
+    """Yield the notes that name the slices whose figures need care."""
     by = outcomes.by
     if by is None:
         return
@@ -223,6 +224,7 @@ def _slice_notes(outcomes: Outcomes, slices: Sequence[Outcomes]) -> Iterator[Not
 
 
 def _test_notes(outcomes: Outcomes, tables: Sequence[Outcomes], slices: Sequence[Outcomes]) -> Iterator[Note]:
+    """Yield the notes on how to read the p-values: their correction, their number and any control."""
     if any(table.comparison.bonferroni_factor > 1 for table in tables):
         yield Note(
             "tests",

@@ -38,11 +38,11 @@ class CountedDecisions:
     @cached_property
     def decision_by_entry(self) -> Ints:
         """NO, YES or UNKNOWN for each entry of the crosstab."""
-        return self.decision.answers(self.counted)
+        return self.decision.yes_no_codes(self.counted)
 
     @cached_property
     def label_by_entry(self) -> Ints:
-        return self.labels.answers(self.counted) if self.labels else np.full_like(self.counted.rows, UNKNOWN)
+        return self.labels.yes_no_codes(self.counted) if self.labels else np.full_like(self.counted.rows, UNKNOWN)
 
 
 @dataclass(frozen=True, eq=False)

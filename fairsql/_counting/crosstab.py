@@ -79,8 +79,11 @@ class Crosstab:
         keys = [tuple(map(key_of, member)) for member in self.members(groups.columns)]
         return np.array([index.get(key, -1) for key in keys], dtype=np.int64)
 
-    def answers(self, column: Column | None, yes: Value) -> Ints:
-        """For each entry, YES if the column has the value `yes`, UNKNOWN if it is missing, and otherwise NO."""
+    def yes_no_codes(self, column: Column | None, yes: Value) -> Ints:
+        """Code each entry as YES if the column holds `yes`, UNKNOWN if it holds nothing, and otherwise NO.
+
+        Without a column, as in a table that has no labels, every entry is UNKNOWN.
+        """
         values = self.cells[column] if column else [None] * len(self.rows)
         return np.array([UNKNOWN if v is None else key_of(v) == key_of(yes) for v in values], dtype=np.int64)
 

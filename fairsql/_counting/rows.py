@@ -210,7 +210,7 @@ class Rows:
 def _totals(counted: Crosstab, groups: Groups | None, target: Target | None) -> Ints:
     """Return a crosstab's weights by group and label."""
     entry_groups = counted.group_indexes(groups) if groups else np.zeros_like(counted.rows)
-    entry_labels = counted.answers(target.column, target.favorable) if target else counted.answers(None, None)
+    entry_labels = counted.yes_no_codes(target.column, target.favorable) if target else counted.yes_no_codes(None, None)
     return counted.summed((entry_groups, len(groups) if groups else 1), (entry_labels, LABELS))
 
 

@@ -25,6 +25,7 @@ _TOLERANCE_STEPS = 1000  # the smallest tolerance that can be met is found to th
 
 
 def equalized_odds_cutoffs(problem: CutoffProblem) -> CutoffResult:
+    """Return the most accurate cutoffs whose true and false positive rates both agree within the tolerance."""
     scores = problem.scores
     goal = problem.goal
     groups = problem.unpooled

@@ -213,7 +213,7 @@ def _groups_in(source: Source, fitted: Fitted) -> Groups | None:
     groups = fitted.rule.groups
     if not (groups.columns or fitted.estimates) or not all(source.find(name) for name in groups.names):
         return None
-    source.require(groups.columns)
+    source.require_model_columns(groups.columns)
     return groups
 
 

@@ -21,7 +21,7 @@ def local_path(path: object) -> Path:
 
 
 @contextmanager
-def replacing(path: object) -> Iterator[Path]:
+def atomic_write(path: object) -> Iterator[Path]:
     """Yield a path to write to, in a temporary folder. If the block succeeds, that file is moved to `path`."""
     given = local_path(path)
     with explaining_failures(given):

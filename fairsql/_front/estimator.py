@@ -246,9 +246,9 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             columns = [pa.array(column, from_pandas=True) for column in array.T]
         else:
             # An index is no feature here, whatever its name.
-            rows, doubts = frames.to_arrow(X.reset_index(drop=True) if kind == "pandas.DataFrame" else X, kind)
-            if doubts:
-                raise _InputError(next(iter(doubts.values())))
+            rows, column_errors = frames.to_arrow(X.reset_index(drop=True) if kind == "pandas.DataFrame" else X, kind)
+            if column_errors:
+                raise _InputError(next(iter(column_errors.values())))
             if all(isinstance(name, str) for name in getattr(X, "column_names", X.columns)):
                 if fitting or rows.column_names != self._names_without_sensitive():
                     validate_data(self, X, reset=fitting, skip_check_array=True)

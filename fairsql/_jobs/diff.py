@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fairsql._audit.model_audit import favorable_in, model_weight
 from fairsql._counting.crosstab import MAX_COMBINATIONS, crosstab
 from fairsql._jobs.publish import sensitive_in
-from fairsql._model.arrays import Floats
+from fairsql._model.arrays import UNKNOWN, Floats
 from fairsql._model.columns import key_of
 from fairsql._model.errors import listing
 from fairsql._model.fitted import Fitted
@@ -42,7 +42,7 @@ def reading_both(new: Fitted, old: Fitted) -> Fitted:
 
 def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
     """Count the rows by both models' decisions. Groups, weight and label are the new model's, or else the old one's."""
-    source.require(old.rule.columns)
+    source.require_model_columns(old.rule.columns)
     sensitive = sensitive_in(source, new) or sensitive_in(source, old)
     target = new.target or old.target
     label = source.usable(target.column.name, "the diff") if target and source.find(target.column.name) else None
@@ -58,8 +58,12 @@ def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
 
     favorable = favorable_in(counted, label, target) if label and target else None
     groups = counted.groups(sensitive, MAX_COMBINATIONS) if sensitive else Groups((), ((),))
-    answers = [counted.answers(before, 1.0), counted.answers(after, 1.0), counted.answers(label, favorable)]
-    counts = counted.summed((counted.group_indexes(groups), len(groups)), *((axis, 3) for axis in answers))
+    codes = [
+        counted.yes_no_codes(before, 1.0),
+        counted.yes_no_codes(after, 1.0),
+        counted.yes_no_codes(label, favorable),
+    ]
+    counts = counted.summed((counted.group_indexes(groups), len(groups)), *((axis, UNKNOWN + 1) for axis in codes))
     if label and target:
         shown = f"{label.name} = {target.column.show(target.favorable)}"
         notes.append(Note("labels", f"Favorable: {shown}. Those shares are of the rows that have a label."))

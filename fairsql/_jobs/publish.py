@@ -229,7 +229,7 @@ def sensitive_in(source: Source, fitted: Fitted) -> list[Column]:
 
 def _outcomes(counted: Crosstab, sensitive: list[Column], decision: Column, fitted: Fitted) -> Outcomes:
     groups = counted.groups(sensitive, MAX_COMBINATIONS) if sensitive else Groups((), ((),))
-    outcomes = Outcomes.of(counted, groups, counted.answers(decision, 1.0), counted.answers(None, None))
+    outcomes = Outcomes.of(counted, groups, counted.yes_no_codes(decision, 1.0), counted.yes_no_codes(None, None))
     return replace(outcomes, scope=Scope.of(groups, fitted.settings.unknown))
 
 

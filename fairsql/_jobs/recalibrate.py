@@ -193,7 +193,7 @@ def _blind_tally(source: Source, fitted: Fitted, result: CutoffResult) -> Tally 
     """The rows of each group that a blind model's new cutoff selects, or None if the table does not show the groups."""
     groups = fitted.rule.groups
     try:
-        source.require(groups.columns)
+        source.require_model_columns(groups.columns)
     except FairSQLError:
         return None
     rows, _ = _scorable_rows(source, fitted, groups)

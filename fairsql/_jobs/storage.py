@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from fairsql._engines import registry
-from fairsql._engines.local_files import local_path, replacing
+from fairsql._engines.local_files import atomic_write, local_path
 from fairsql._engines.outputs import models_in
 from fairsql._engines.publisher import Publisher
 from fairsql._engines.registry import Entry
@@ -29,7 +29,7 @@ _VIEWS = pa.schema({"view": pa.string(), "version": pa.int64(), "id": pa.string(
 
 
 def save(fitted: Fitted, path: object) -> None:
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(document.encode(fitted).encode())
 
 

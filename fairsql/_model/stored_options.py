@@ -18,6 +18,7 @@ StoredOptions = tuple[tuple[str, Any], ...]  # each option's name, and its value
 
 
 def to_stored(value: Any) -> Any:
+    """Return an option's value as JSON can hold it. A date or the like is tagged with its type."""
     if isinstance(value, np.floating):
         value = float(str(value))  # as it is written: a float32's 0.1 is 0.1
     elif isinstance(value, np.generic):

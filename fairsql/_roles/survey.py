@@ -130,7 +130,7 @@ def survey(
     unlabelled = 0
     if label:
         target, notes = resolve_target(source, label, counted.values(label), options.favorable)
-        unlabelled = int(counted.rows[counted.answers(label, None) == UNKNOWN].sum())
+        unlabelled = int(counted.rows[counted.yes_no_codes(label, None) == UNKNOWN].sum())
     if strata:
         counted.groups(sensitive[: -len(strata)], MAX_GROUPS)  # refuses too many recorded groups
         _require_comparable(counted, sensitive, strata)

@@ -25,7 +25,7 @@ from fairsql._sql import names
 from fairsql._sql import syntax as s
 from fairsql._sql.dialects import Dialect, dialect_named
 from fairsql._sql.query import pretty_sql
-from fairsql._sql.stages import Stage, Stages, qualifier, staged
+from fairsql._sql.stages import Stage, Stages, qualifier, select_in_stages
 from fairsql._sql.syntax import RESERVED_PREFIX, Expr, Select
 from fairsql._sql.values import Values
 from fairsql._tables.source import Source
@@ -78,7 +78,7 @@ def scoring_query(
     output.require_facts(fitted)
     stages, added = _stages_and_outputs(replace(values, qualifier=qualifier(values.dialect)), fitted, output)
     outputs = {output.prefix + name: value for name, value in zip(output.added(fitted), added, strict=True)}
-    return staged(values.dialect, source, stages, outputs, keep)
+    return select_in_stages(values.dialect, source, stages, outputs, keep)
 
 
 def decisions(source: Source, fitted: Fitted, keep: Sequence[Column]) -> tuple[Source, Column]:

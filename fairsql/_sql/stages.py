@@ -21,7 +21,9 @@ def qualifier(dialect: Dialect) -> str | None:
     return None if dialect.helper_columns == "except" else "source"
 
 
-def staged(dialect: Dialect, source: Expr, stages: Stages, outputs: Stage, keep: Sequence[str] | None) -> Select:
+def select_in_stages(
+    dialect: Dialect, source: Expr, stages: Stages, outputs: Stage, keep: Sequence[str] | None
+) -> Select:
     """Select the source's columns in `keep` (all of them for None), and then the outputs."""
     if dialect.helper_columns == "except":
         return _as_common_tables(source, stages, outputs, keep)

@@ -36,7 +36,8 @@ class Table:
     origin: Origin = "name"
     files: tuple[str, ...] = ()  # files that were read into memory, and so are not named in `relation`
     from_files: Expr | None = None  # a relation that reads those files directly, if SQL can
-    doubts: dict[str, str] = field(default_factory=dict)  # columns of unclear type, each with the error for using it
+    # For each column of unclear type, the error to raise if it is used. A column that nothing reads does no harm.
+    column_errors: dict[str, str] = field(default_factory=dict)
     empty: dict[str, Column] = field(default_factory=dict)  # a model's columns that are all NULL here, in another type
 
     def __post_init__(self) -> None:
@@ -66,9 +67,9 @@ class Table:
     def usable(self, name: object, wanted_for: str) -> Column:
         """Like `column`, but a column whose values cannot be binned is an error too."""
         column = self.column(name, wanted_for)
-        if column.name in self.doubts:
+        if column.name in self.column_errors:
             leave_out = f" To leave it out, pass exclude=[{column.name!r}]." if wanted_for == "features=" else ""
-            raise FairSQLError(self.doubts[column.name] + leave_out)
+            raise FairSQLError(self.column_errors[column.name] + leave_out)
         if column.name in self.empty or column.kind == "null":
             return self.empty.get(column.name, Column(column.name, "text"))
         if column.kind == "other":
@@ -78,12 +79,12 @@ class Table:
             )
         return column
 
-    def require(self, trained: Iterable[Column]) -> None:
+    def require_model_columns(self, trained: Iterable[Column]) -> None:
         """Refuse a table that lacks one of a model's columns, or holds another kind of value in it."""
         for expected in trained:
             column = self.column(expected.name, "the model")
-            if column.name in self.doubts:
-                raise FairSQLError(self.doubts[column.name])
+            if column.name in self.column_errors:
+                raise FairSQLError(self.column_errors[column.name])
             has_no_values = column.family == "null" or column.name in self.empty
             is_numeric_category = expected.kind == "text" and column.kind == "integer"
             if column.family != expected.family and not has_no_values and not is_numeric_category:

@@ -197,6 +197,7 @@ def _only_card(card: CardTable, leading_cells: Sequence[tuple[str, ...]]) -> Car
 
 
 def _file_cells(path: str) -> _Cells:
+    """Read the header and the rows of a scorecard from a workbook, a Parquet file or a CSV file."""
     file = local_path(path)
     try:
         if file.stat().st_size > _LARGEST_FILE:

@@ -77,7 +77,8 @@ def _open_workbook(
         raise FairSQLError(f"{path!r} matches {len(files):,} files, and workbooks are read one at a time.")
     sheet = read_sheet(files[0], options)
     table = describe_sheet(probe.with_frame(sheet.cells), path, sheet.layout, options, expected)
-    return reader.with_frame(sheet.cells), replace(table, files=tuple(files), doubts=table.doubts | sheet.doubts)
+    table = replace(table, files=tuple(files), column_errors=table.column_errors | sheet.column_errors)
+    return reader.with_frame(sheet.cells), table
 
 
 def _is_parquet(probe: DuckDBReader, file: str) -> bool:

@@ -26,7 +26,7 @@ def open_for(fitted: Fitted, con: object, table: object, *, labelled: bool = Fal
         # A key is hashed as text, so text may stand in for an integer key.
         key_here = source.find(key.name) if key else None
         key_is_text = key_here is not None and key_here.kind == "text"
-        source.require(
+        source.require_model_columns(
             Column(column.name, "text") if column == key and key_is_text else column for column in rule.columns
         )
         yield source

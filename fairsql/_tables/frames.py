@@ -50,12 +50,12 @@ def open_frame(
     if reader.dialect.name != ("spark" if kind == _SPARK else "duckdb"):
         con = "its SparkSession" if kind == _SPARK else "a DuckDB connection, such as duckdb.connect()"
         raise FairSQLError(f"A {kind} cannot be read on {reader.dialect.name}. Pass {con}, or a table's name.")
-    doubts: dict[str, str] = {}
+    column_errors: dict[str, str] = {}
     categoricals: dict[str, Categorical] = {}
     if kind in IN_MEMORY:
-        frame, doubts = to_arrow(frame, kind)
+        frame, column_errors = to_arrow(frame, kind)
         frame, too_long = _in_duckdb_types(frame, fitted_as_numbers)
-        doubts |= too_long
+        column_errors |= too_long
         categoricals = _categoricals(frame)
     elif kind != _SPARK:
         require_distinct(name, frame.columns)
@@ -69,21 +69,22 @@ def open_frame(
         if kind in IN_MEMORY:
             _refuse_unreadable_column(frame, name)
         raise
-    return reader, replace(table, origin="frame", doubts=doubts), categoricals
+    return reader, replace(table, origin="frame", column_errors=column_errors), categoricals
 
 
 def to_arrow(frame: Any, kind: str) -> tuple[pa.Table, dict[str, str]]:
     """Return an `IN_MEMORY` frame as an Arrow table, and the error to raise for each column that mixes types."""
-    doubts: dict[str, str] = {}
+    column_errors: dict[str, str] = {}
     if kind == "pandas.DataFrame":
-        frame, doubts = _from_pandas(frame)
+        frame, column_errors = _from_pandas(frame)
     elif kind == "polars.DataFrame":
         frame = _from_polars(frame)
     require_distinct(_NAMES[kind], frame.column_names)
-    return frame, doubts
+    return frame, column_errors
 
 
 def _from_pandas(frame: Any) -> tuple[pa.Table, dict[str, str]]:
+    """Return a DataFrame as an Arrow table, and an error message for each column that fits no one type."""
     # Arrow shares the columns' memory. DuckDB's own scan would convert text on every pass, and type it by a sample.
     if frame.columns.nlevels > 1:
         raise FairSQLError("The DataFrame has several levels of column names. Give each column one name.")
@@ -94,7 +95,7 @@ def _from_pandas(frame: Any) -> tuple[pa.Table, dict[str, str]]:
     ]
     names = []
     arrays = []
-    doubts = {}
+    column_errors = {}
     for label, values in [*named_index_levels, *frame.items()]:
         name = str(label)
         names.append(name)
@@ -103,12 +104,12 @@ def _from_pandas(frame: Any) -> tuple[pa.Table, dict[str, str]]:
         except (pa.ArrowException, OverflowError, TypeError):
             cells = [None if missing else cell for cell, missing in zip(values, values.isna(), strict=True)]
             types = " and ".join(sorted({type(cell).__name__ for cell in cells if cell is not None}))
-            doubts[name] = (
+            column_errors[name] = (
                 f"The column {name!r} of the DataFrame holds {types} values, which fit no one type. "
                 "Convert it with pandas.to_numeric or astype."
             )
             arrays.append(_as_text(cells))
-    return pa.table(arrays, names=names), doubts
+    return pa.table(arrays, names=names), column_errors
 
 
 def _convertible(values: Any) -> Any:
@@ -154,7 +155,7 @@ def _as_text(cells: list[Any]) -> pa.Array:
 
 def _in_duckdb_types(table: pa.Table, fitted_as_numbers: Collection[str]) -> tuple[pa.Table, dict[str, str]]:
     """Convert the columns that DuckDB would refuse or misread. Decimals too long for it become text, with an error."""
-    doubts = {}
+    column_errors = {}
     for position, (name, values) in enumerate(zip(table.column_names, table.columns, strict=True)):
         type_ = values.type
         if pa.types.is_float16(type_):
@@ -164,7 +165,7 @@ def _in_duckdb_types(table: pa.Table, fitted_as_numbers: Collection[str]) -> tup
                 values = values.cast(pa.decimal128(_MOST_DIGITS, min(max(type_.scale, 0), _MOST_DIGITS)))
             except pa.ArrowInvalid:
                 values = values.cast(pa.string())
-                doubts[name] = (
+                column_errors[name] = (
                     f"The column {name!r} is {type_}, and needs more than the {_MOST_DIGITS} digits of a DuckDB "
                     "DECIMAL. Cast it to a float, or to a decimal with fewer digits."
                 )
@@ -174,7 +175,7 @@ def _in_duckdb_types(table: pa.Table, fitted_as_numbers: Collection[str]) -> tup
         else:
             continue
         table = table.set_column(position, name, values)
-    return table, doubts
+    return table, column_errors
 
 
 def _period_starts(periods: pa.ChunkedArray) -> pa.Array:

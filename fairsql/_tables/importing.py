@@ -35,8 +35,8 @@ def import_file(reader: DuckDBReader, path: str, name: str, options: FileOptions
     if destination.kind and not replace:
         raise FairSQLError(f"The table {name!r} already exists. Use it as it is, or pass replace=True.")
     reader, files = describe_files(reader, path, Expected(), options)
-    if files.doubts:
-        raise FairSQLError(next(iter(files.doubts.values())))
+    if files.column_errors:
+        raise FairSQLError(next(iter(files.column_errors.values())))
 
     publisher = DuckDBPublisher(reader)
     table = table_from(destination.parts)

@@ -116,10 +116,10 @@ def open_source(con: object, table: object, expected: Expected | None = None) ->
     if expected.columns:
         # A column that the model only carries along, or slices by, may stay as it is written.
         read_by_model = {column.name for wanted in expected.columns if (column := source.find(wanted.name))}
-        doubts = {name: doubt for name, doubt in source.doubts.items() if name in read_by_model}
-        if source.origin == "cells" and doubts:
-            raise FairSQLError(next(iter(doubts.values())))
-        source = replace(source, doubts=doubts, empty=_empty_columns(source, expected.columns))
+        column_errors = {name: message for name, message in source.column_errors.items() if name in read_by_model}
+        if source.origin == "cells" and column_errors:
+            raise FairSQLError(next(iter(column_errors.values())))
+        source = replace(source, column_errors=column_errors, empty=_empty_columns(source, expected.columns))
     yield source
 
 
@@ -165,9 +165,9 @@ def _open(reader: Reader, table: object, expected: Expected) -> Source:
 
 def _filter(source: Source, condition: str) -> Source:
     """Return the rows that meet a SQL condition. It is tried at once, so that an error can point to it."""
-    for column, doubt in source.doubts.items():
+    for column, message in source.column_errors.items():
         if re.search(rf"(?<!\w){re.escape(column)}(?!\w)", condition, re.IGNORECASE):
-            raise FairSQLError(doubt)  # as text, its numbers or dates would compare in the wrong order
+            raise FairSQLError(message)  # as text, its numbers or dates would compare in the wrong order
     name = f"{source.name} where {query_name(condition)}"
     relation = filtered(source.relation, condition)
     try:

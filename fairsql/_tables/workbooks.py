@@ -30,7 +30,7 @@ class SheetCells:
 
     layout: Layout
     cells: pa.Table  # those below the header, as text, in columns named after their positions
-    doubts: dict[str, str]  # the columns whose formulas have no result, each with the error to raise if it is used
+    column_errors: dict[str, str]  # for each column whose formulas have no result, the error to raise if it is used
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def read_sheet(path: str, options: FileOptions) -> SheetCells:
 
     body = rows[layout.first_row :]
     columns = {field_name(i): pa.array([row[i] for row in body], pa.string()) for i in range(width)}
-    return SheetCells(layout, pa.table(columns), _formula_doubts(path, grid, layout))
+    return SheetCells(layout, pa.table(columns), _formula_errors(path, grid, layout))
 
 
 def _as_text(cell: object, decimal_mark: str) -> str:
@@ -111,20 +111,20 @@ def _fill_merged_cells(rows: list[list[str]], merged: list[tuple[_Position, _Pos
                     row[column] = rows[top][left]
 
 
-def _formula_doubts(path: str, grid: _Grid, layout: Layout) -> dict[str, str]:
+def _formula_errors(path: str, grid: _Grid, layout: Layout) -> dict[str, str]:
     """Return an error for each column that has a formula without a result. One in the header is raised at once."""
-    doubts: dict[str, str] = {}
+    column_errors: dict[str, str] = {}
     for (row, column), cell_name in grid.uncalculated.items():
         name = layout.names[column]
-        if row < layout.skip or not name or name in doubts:
+        if row < layout.skip or not name or name in column_errors:
             continue
-        doubts[name] = (
+        column_errors[name] = (
             f"The column {name!r} of {path!r} holds formulas that were never calculated, as in the cell {cell_name}. "
             "Open the workbook in a spreadsheet program, recalculate it and save it."
         )
         if row < layout.first_row:
-            raise FairSQLError(doubts[name])
-    return doubts
+            raise FairSQLError(column_errors[name])
+    return column_errors
 
 
 def _read_grid(path: str, sheet_name: str | None) -> _Grid:

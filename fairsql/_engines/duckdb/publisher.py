@@ -17,7 +17,7 @@ from fairsql._engines.duckdb.catalog import Catalog, CatalogEntry
 from fairsql._engines.duckdb.lineage import Lineage
 from fairsql._engines.duckdb.reader import DuckDBReader
 from fairsql._engines.duckdb.view_source import source_for_view
-from fairsql._engines.local_files import replacing
+from fairsql._engines.local_files import atomic_write
 from fairsql._engines.outputs import PARQUET_FILES, Destination
 from fairsql._engines.publisher import Publisher
 from fairsql._model.errors import FairSQLError
@@ -142,7 +142,7 @@ class DuckDBPublisher(Publisher):
     def _stage_file(self, into: Destination, source: Table, query: Select, hidden: Sequence[str]) -> Iterator[Table]:
         path = score_files.checked_path(into)
         ending = path.suffix.lower()
-        with replacing(path) as draft:
+        with atomic_write(path) as draft:
             lineage = Lineage(self.reader, Catalog(self.reader), source)
             if lineage.reads_file(path):
                 raise outputs.overwrites_source(into.name, source.name)

@@ -95,7 +95,7 @@ class PostgresPublisher(Publisher):
         self._delete_old(old.table, conditions, into.model_column and columns[into.model_column], comment)
 
     def _update_comment(self, into: Destination, *, appending: bool) -> None:
-        oid = self.reader.require(into.name).oid
+        oid = self.reader.existing_relation(into.name).oid
         for (comment,) in self.reader.ask(queries.COMMENT, oid=oid):
             if (new_comment := into.comment(comment, appending=appending)) != comment:
                 self._run_generated(queries.SET_COMMENT, oid=oid, comment=new_comment)
@@ -165,7 +165,7 @@ class PostgresPublisher(Publisher):
         self.execute(statements.create(old.kind, old.table, query))
         for (grant,) in grants:
             self.reader.run(grant, self._execute)
-        new_grants = set(self.reader.ask(queries.GRANTS, oid=self.reader.require(name).oid))
+        new_grants = set(self.reader.ask(queries.GRANTS, oid=self.reader.existing_relation(name).oid))
         if gained := new_grants - grants:
             raise _cannot_recreate(name, f"default privileges would add {min(gained)[0]}")
 

@@ -68,7 +68,7 @@ class PostgresReader(Reader):
     dialect = DIALECTS["postgres"]
 
     def describe(self, name: str) -> Table:
-        relation = self.require(name)
+        relation = self.existing_relation(name)
         return _described_table(name, relation.table, self.ask(queries.COLUMNS, oid=relation.oid))
 
     def describe_query(self, name: str, relation: Expr) -> Table:
@@ -98,13 +98,13 @@ class PostgresReader(Reader):
     def _as_relation(self, source: Table) -> Iterator[Relation]:
         """Yield the source's entry in the catalog. A query is made a temporary view, so that its inputs are listed."""
         if source.origin == "name":
-            yield self.require(source.name)
+            yield self.existing_relation(source.name)
             return
         name = temporary_name()
         with self.transaction(commit=False):
             view = statements.create("VIEW", named_table(name), s.extend(source.relation, {}))
             self.run(self.dialect.render(view), self.send)
-            yield self.require(name)
+            yield self.existing_relation(name)
 
     @contextmanager
     def temporary_table(self, query: Expr) -> Iterator[Expr | None]:
@@ -130,7 +130,7 @@ class PostgresReader(Reader):
             return Relation(oid, table_from([schema, name]), "VIEW" if is_view else "TABLE", temporary)
         return None
 
-    def require(self, name: str) -> Relation:
+    def existing_relation(self, name: str) -> Relation:
         """Like `find`, but a missing table is an error."""
         table = server_table(name, "PostgreSQL")
         if relation := self.find(table):

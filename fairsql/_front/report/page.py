@@ -11,7 +11,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from fairsql._engines.local_files import replacing
+from fairsql._engines.local_files import atomic_write
 from fairsql._front.summaries.display import Block, Grid, escaped
 from fairsql._model.errors import FairSQLError, install_advice
 
@@ -71,7 +71,7 @@ def require_report_extra() -> None:
 def write_page(path: str | os.PathLike[str], build_page: Callable[[], Page]) -> None:
     """Write the page. Building it may read a whole table, so a missing extra or a bad path is reported first."""
     require_report_extra()
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(_template().render(page=build_page(), today=date.today().isoformat()), encoding="utf-8")
 
 

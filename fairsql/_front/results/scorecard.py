@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from fairsql._engines.local_files import local_path, replacing
+from fairsql._engines.local_files import atomic_write, local_path
 from fairsql._engines.spreadsheets import Sheet, write_csv, write_xlsx
 from fairsql._features.bin_words import exact_labels
 from fairsql._front.results.tables import counts, floats, key_columns, keyed, points_column
@@ -97,5 +97,5 @@ def save_scorecard(fitted: Fitted, path: object) -> None:
     if file.suffix.lower() not in writers:
         raise FairSQLError(f"A scorecard is saved as .csv or .xlsx, and {str(file)!r} is neither. Name such a file.")
     formats = {"favorable_rate": "0.0%", "woe": "0.000", "iv": "0.0000"}
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         writers[file.suffix.lower()](draft, Sheet.of("Scorecard", scorecard_table(fitted, exact_labels), formats))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from fairsql._engines.local_files import local_path, replacing
+from fairsql._engines.local_files import atomic_write, local_path
 from fairsql._engines.spreadsheets import LaidOutSheet, Sheet, write_csv, write_xlsx
 from fairsql._front.results.handover import findings_sheet, tables_sheet
 from fairsql._front.summaries.audit import FLAGGED, group_verdicts, overall_verdict
@@ -35,7 +35,7 @@ def save_audit(audit: Audit, path: str | os.PathLike[str]) -> None:
         raise FairSQLError(
             f"Tables are saved as .xlsx or .csv, and {os.fspath(path)!r} is neither. For HTML, use report."
         )
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         if suffix == ".xlsx":
             write_xlsx(draft, _sheets(audit), font="Arial")  # as wide on every system, so the layout holds
         else:

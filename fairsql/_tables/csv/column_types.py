@@ -53,7 +53,7 @@ class ColumnTypes:
 
     formats: Mapping[str, ColumnFormat]
     habits: tuple[Habit, ...]
-    doubts: dict[str, str]  # the columns that stay as written, each with the error to raise if it is used
+    column_errors: dict[str, str]  # for each column that stays as written, the error to raise if it is used
 
     def apply_to(self, text_rows: Expr) -> Select:
         """Return a query of those rows, with each column in its type."""
@@ -85,7 +85,7 @@ def choose_types(reader: Reader, rows: TextRows, options: FileOptions, expected:
     hints = _Hints(rows.separator, frozenset().union(*unmixed), expected.habits)
 
     formats: dict[str, ColumnFormat] = {}
-    doubts: dict[str, str] = {}
+    column_errors: dict[str, str] = {}
     for column in profiles:
         wanted = wanted_kinds.get(column.name.lower())
         is_key = expected.tie_break is not None and column.name.lower() == expected.tie_break.lower()
@@ -93,9 +93,9 @@ def choose_types(reader: Reader, rows: TextRows, options: FileOptions, expected:
             wanted = "text"  # as a number, a key would lose its leading zeros, or its last digits
         try:
             column_format = _choose_format(column, wanted, hints, options)
-        except FairSQLError as doubt:
+        except FairSQLError as error:
             column_format = TEXT
-            doubts[column.name] = str(doubt)
+            column_errors[column.name] = str(error)
         if expected.columns and wanted is None and _has_plus_before_every_number(column):
             column_format = TEXT  # such as a telephone number
         if column_format.kind == "text":
@@ -105,13 +105,13 @@ def choose_types(reader: Reader, rows: TextRows, options: FileOptions, expected:
     # A number's shape proves it readable, but 30 February has the shape of a date.
     unproven = {name: formats[name] for name in formats if formats[name].kind in ("boolean", *TIME_KINDS)}
     for name, cell in unreadable_cells(reader, rows.relation, unproven).items():
-        doubts[name] = (
+        column_errors[name] = (
             f"The column {name!r} of {rows.path!r} holds {cell!r}, which is not {_in_words(formats[name])}. Correct it."
         )
         formats[name] = TEXT
 
     habits = [_habit(column, formats[column.name], expected.markers(column.name, options)) for column in profiles]
-    types = ColumnTypes(formats, tuple(filter(None, habits)), doubts)
+    types = ColumnTypes(formats, tuple(filter(None, habits)), column_errors)
     if rows.names[0].lower() not in map(str.lower, options.text):
         refuse_totals(types.apply_to(rows.relation), profiles[0], formats)
     return types
@@ -220,6 +220,7 @@ def _text_format(column: ColumnProfile, categories: Sequence[str], *, is_csv: bo
 
 
 def _number_format(column: ColumnProfile, wanted: Kind | None, hints: _Hints, options: FileOptions) -> ColumnFormat:
+    """Decide whether a column of numbers holds integers, and which decimal mark it uses."""
     shapes = column.shapes
     mark = options.decimal or _decimal_mark(column, wanted, hints)
     other_mark = "," if mark == "." else "."
@@ -263,6 +264,7 @@ def _decimal_mark(column: ColumnProfile, wanted: Kind | None, hints: _Hints) -> 
 
 
 def _date_format(column: ColumnProfile, hints: _Hints, options: FileOptions) -> ColumnFormat:
+    """Decide whether a column of dates has times or time zones, and in which order it writes day and month."""
     shapes = column.shapes
     if options.date_format and not shapes <= _YEAR_FIRST:
         return _format_of_pattern(options.date_format)

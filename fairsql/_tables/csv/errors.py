@@ -28,6 +28,7 @@ def explained(name: str, options: FileOptions) -> Iterator[None]:
 
 
 def _reworded(error: FairSQLError, name: str, options: FileOptions) -> FairSQLError:
+    """Turn DuckDB's error about a CSV file into one that says where the fault is and how to mend it."""
     message = str(error.__cause__)
     named_file = re.search(r"^\s*file = (.+)$", message, re.MULTILINE)
     file = named_file[1] if named_file else name

@@ -108,7 +108,8 @@ def _open_text_rows(
 
 
 def _describe(reader: DuckDBReader, path: str, relation: Expr, types: ColumnTypes) -> Table:
-    return replace(reader.describe_relation(path, relation), origin="cells", habits=types.habits, doubts=types.doubts)
+    table = reader.describe_relation(path, relation)
+    return replace(table, origin="cells", habits=types.habits, column_errors=types.column_errors)
 
 
 def _layout_of(probe: DuckDBReader, file: str, options: FileOptions, expected: Expected) -> Layout:
