@@ -17,7 +17,7 @@ from fairsql._roles.bins_option import as_list
 from fairsql._roles.inference import resolve_target, shown
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 
 _MOST_VALUES = 50  # of a column whose favorable values the caller lists
 
@@ -46,7 +46,7 @@ class FavorableValues:
         code_by_key = dict.fromkeys(map(key_of, self.yes), YES) | {None: UNKNOWN}
         return np.array([code_by_key.get(key_of(value), NO) for value in counted.cells[self.column]], dtype=np.int64)
 
-    def lookup(self, values: Values) -> Expr:
+    def lookup(self, values: ValueExpressions) -> Expr:
         """Return the SQL for a row's YES, NO or NULL."""
         codes = [YES] * len(self.yes) + [NO] * len(self.no)
         if self.column.kind == "text":

@@ -19,7 +19,7 @@ from fairsql._roles.bins_option import as_list
 from fairsql._roles.inference import shown
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 
 FURTHEST = Column("_fs_furthest", "integer")  # the index of the last step that was reached, or NULL for none
@@ -47,7 +47,7 @@ class Funnel:
                 furthest[entry] = float(index)
         return replace(counted, cells={**counted.cells, FURTHEST: furthest})
 
-    def furthest(self, values: Values) -> Expr:
+    def furthest(self, values: ValueExpressions) -> Expr:
         """Return the SQL for a row's `FURTHEST`."""
         branches = [(s.eq(step.lookup(values), YES), index) for index, step in enumerate(self.steps) if step.yes]
         return s.cast(s.case(reversed(branches)), "INT")

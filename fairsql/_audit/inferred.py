@@ -18,7 +18,7 @@ from fairsql._model.roles import Groups, InferredAttribute
 from fairsql._roles import probabilities as p
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 
 _LEVELS = 4  # into which each probability is cut, to make the cells of `Moments`
 _MOST_SUMS = 15_000_000  # in the moments of one attribute, which then take 120 MB
@@ -109,7 +109,7 @@ def count_moments(attribute: InferredAttribute, decisions: CountedDecisions, sli
 
 
 def moments_query(
-    values: Values,
+    values: ValueExpressions,
     relation: Expr,
     keys: Sequence[Column],
     attribute: InferredAttribute,

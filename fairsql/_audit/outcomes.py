@@ -56,6 +56,7 @@ class Strata:
 
     @staticmethod
     def of(decisions: CountedDecisions, groups: Groups, slices: Slices | None, strata: Groups) -> "Strata":
+        """Sum the selected and the refused rows by slice, stratum and group."""
         counted = decisions.counted
         slice_index, _ = slice_axis(counted, slices)
         rows = counted.weights / counted.unit

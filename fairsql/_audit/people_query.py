@@ -11,7 +11,7 @@ from fairsql._model.columns import Column, Value, key_of
 from fairsql._model.errors import FairSQLError
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 
 MAX_PAIRS = 5_000_000  # combinations of a group, two strata and their decisions
@@ -20,7 +20,7 @@ BLANK = -1
 DISAGREEING = -2
 
 
-def person_key(values: Values, column: Column) -> Expr:
+def person_key(values: ValueExpressions, column: Column) -> Expr:
     """Return the key, or NULL if it is blank. It is not read as a DOUBLE, which would merge long numbers."""
     if column.kind == "number":
         return s.case([(values.dialect.is_missing(values.value(column)), None)], values.raw(column))

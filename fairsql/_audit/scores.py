@@ -18,7 +18,7 @@ from fairsql._model.errors import FairSQLError
 from fairsql._model.roles import Groups
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 
 _LARGEST_SCORE = 1e100  # the squares of larger ones may not add up to a finite number
@@ -154,7 +154,12 @@ def _middle_buckets(buckets: NumberCounts) -> Ints:
 
 
 def moments_query(
-    values: Values, relation: Expr, keys: Sequence[Column], score: Column, centre: float, weight: Column | None
+    values: ValueExpressions,
+    relation: Expr,
+    keys: Sequence[Column],
+    score: Column,
+    centre: float,
+    weight: Column | None,
 ) -> Select:
     """Return each combination of the keys (`key_0` on), with the `sum` and `squares` of its scores less the centre."""
     read = {f"key_{i}": values.value(key) for i, key in enumerate(keys)}

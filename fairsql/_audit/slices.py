@@ -17,7 +17,7 @@ from fairsql._model.roles import BLANK_LABEL, Groups
 from fairsql._roles.bins_option import BinsArgument, with_bands
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 
 MAX_SLICES = 1000
@@ -138,7 +138,7 @@ def with_columns(source: Source, derived: Mapping[Column, Expr]) -> tuple[Source
     return replace(source, relation=relation, columns=(*source.columns, *added)), list(added)
 
 
-def period_start(values: Values, column: Column, period: str) -> Expr:
+def period_start(values: ValueExpressions, column: Column, period: str) -> Expr:
     """Return the period's first day. It is computed from the epoch, so that the session's time zone plays no part."""
     days = s.cast(s.call("floor", s.div(values.value(column), _SECONDS_PER_DAY)), "INT")
     if period == "week":

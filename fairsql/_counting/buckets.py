@@ -22,7 +22,7 @@ from fairsql._model.fitted import Span
 from fairsql._sql import syntax as s
 from fairsql._sql.dialects import Dialect
 from fairsql._sql.syntax import Expr, Select
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 
 _HUGE = 1e290  # rounding a larger number would overflow
 _NUDGE = 2.0**-30  # relative, and far less than the width of a bucket
@@ -198,7 +198,7 @@ def bucket_counts_query(rows: Rows, columns: Sequence[Column], buckets: Sequence
         else _piece_index(dialect, number, how, 0)
         for key, number, how in zip(keys, numbers, buckets, strict=True)
     }
-    which = s.which_set(keys)
+    which = s.grouping_set_index(keys)
     outputs = {
         "which": which,
         "cell": cell,
@@ -210,7 +210,7 @@ def bucket_counts_query(rows: Rows, columns: Sequence[Column], buckets: Sequence
     return s.select(outputs, s.extend(read, keyed), group=s.grouping_sets([cell, key] for key in keys))
 
 
-def _bucket(values: Values, number: Expr, rounding: Rounding) -> Expr:
+def _bucket(values: ValueExpressions, number: Expr, rounding: Rounding) -> Expr:
     """The rounded number. Its range moves it a little further from 0, so that buckets are still in rising order."""
     rounded = _rounded(values.dialect, number, rounding.bits)
     bins = rounding.within

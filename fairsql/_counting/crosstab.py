@@ -14,7 +14,7 @@ from fairsql._model.knockouts import says_yes
 from fairsql._model.roles import Groups
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 
 MAX_COMBINATIONS = 100_000
@@ -176,7 +176,9 @@ def head(relation: Expr, rows: int | None) -> Expr:
     return relation if rows is None else s.select({}, relation, carry=[s.STAR], limit=rows)
 
 
-def crosstab_query(values: Values, relation: Expr, keys: Sequence[Column], weight: Column | None, limit: int) -> Select:
+def crosstab_query(
+    values: ValueExpressions, relation: Expr, keys: Sequence[Column], weight: Column | None, limit: int
+) -> Select:
     """Each combination of the keys (`key_0`, `key_1` and so on), with its number of `rows`.
 
     With a weight it also has the total `weight` in units, and three counts of rows: those whose weight is `positive`,
@@ -198,7 +200,9 @@ def crosstab_query(values: Values, relation: Expr, keys: Sequence[Column], weigh
     return s.select(totals, s.select(read or {"row": 1}, relation), carry=key_columns, group=key_columns, limit=limit)
 
 
-def distinct_counts_query(values: Values, relation: Expr, columns: Sequence[Column], rows: int | None) -> Select:
+def distinct_counts_query(
+    values: ValueExpressions, relation: Expr, columns: Sequence[Column], rows: int | None
+) -> Select:
     """Count the values of each column i in the first `rows`: `distinct_i` different ones, and `present_i` not NULL."""
     read = s.select({f"key_{i}": values.value(column) for i, column in enumerate(columns)}, relation, limit=rows)
     keys = [s.column(f"key_{i}") for i in range(len(columns))]
@@ -209,13 +213,13 @@ def distinct_counts_query(values: Values, relation: Expr, columns: Sequence[Colu
     return s.select(distinct | present, read)
 
 
-def distinct_up_to_query(values: Values, relation: Expr, column: Column, bound: float) -> Select:
+def distinct_up_to_query(values: ValueExpressions, relation: Expr, column: Column, bound: float) -> Select:
     """The number of `rows` whose value is at most the bound, and of `distinct` values among them."""
     counts = {"rows": s.count_rows(), "distinct": s.count_distinct(values.raw(column))}
     return s.select(counts, relation, where=s.le(values.value(column), values.literal(bound)))
 
 
-def sure_features_query(values: Values, relation: Expr, numbers: Sequence[Column]) -> Select:
+def sure_features_query(values: ValueExpressions, relation: Expr, numbers: Sequence[Column]) -> Select:
     """Select `sure_i` for each column i: whether its first rows prove that it is neither a constant nor a key."""
     outputs = {}
     for i, column in enumerate(numbers):

@@ -30,7 +30,7 @@ def grouped_counts_query(
         read["row_weight"] = weight
         total = s.cast(s.call("sum", s.column("row_weight")), "BIGINT")
     return s.select(
-        {"which": s.which_set(key_columns), "value": s.coalesce(*key_columns), "weight": total},
+        {"which": s.grouping_set_index(key_columns), "value": s.coalesce(*key_columns), "weight": total},
         s.select({**read, **(by or {})}, relation),
         carry=by_columns,
         group=s.grouping_sets([*by_columns, key] for key in key_columns),

@@ -21,7 +21,7 @@ from fairsql._model.errors import TableChangedError
 from fairsql._model.roles import Groups, Target
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 
 FOLD = "_fs_fold"
@@ -37,7 +37,7 @@ class Rows:
     """The SQL that reads the training rows, with their totals. It holds none of the rows themselves."""
 
     source: Source
-    values: Values
+    values: ValueExpressions
     relation: Expr
     totals: Ints  # the training weight, by group and label
     count: int  # the number of rows, unweighted

@@ -32,7 +32,7 @@ from fairsql._scoring.query import decisions
 from fairsql._scoring.statuses import Bounds, bounds_of, is_beyond, mostly_missing, out_of_range
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 
 _EXTRA_BINS = 2  # after a feature's own bins come missing values that have no bin, and then unseen values
@@ -196,7 +196,7 @@ def batch_of(source: Source, fitted: Fitted, decided: DecisionCrosstab, overall:
     )
 
 
-def status_flags(values: Values, fitted: Fitted) -> dict[Column, Expr]:
+def status_flags(values: ValueExpressions, fitted: Fitted) -> dict[Column, Expr]:
     """Return 1-or-0 columns for rows out of range and rows mostly missing. A model of format 1 has neither."""
     if fitted.spans is None:
         return {}
@@ -282,7 +282,7 @@ def _count_bins(rows: Rows, fitted: Fitted, slices: Slices | None) -> list[Float
     return bin_counts
 
 
-def _bin_and_range_code(values: Values, bins: Bins, bounds: Mapping[Column, Bounds]) -> Expr:
+def _bin_and_range_code(values: ValueExpressions, bins: Bins, bounds: Mapping[Column, Bounds]) -> Expr:
     """Return a row's bin. For a value that is out of range, the number of bins is added to it."""
     code = _bin_code(values, bins)
     if bins.column not in bounds:
@@ -290,7 +290,7 @@ def _bin_and_range_code(values: Values, bins: Bins, bounds: Mapping[Column, Boun
     return s.add(code, s.case([(is_beyond(values, bounds[bins.column]), bins.size + _EXTRA_BINS)], 0))
 
 
-def _bin_code(values: Values, bins: Bins) -> Expr:
+def _bin_code(values: ValueExpressions, bins: Bins) -> Expr:
     """Return a row's bin. Two more follow the feature's own: a missing value that has no bin, and an unseen value."""
     value = values.value(bins.column)
     is_text = bins.column.kind == "text"

@@ -61,6 +61,7 @@ def downloaded(server: Publisher, query: Select, into: Destination) -> Iterator[
 
 
 def _download(server: Publisher, table: Table, file: Path) -> None:
+    """Stream a server's table into a Parquet file, a batch of rows at a time."""
     schema = pa.schema({column.name: _arrow_type(table, column) for column in table.columns})
     batch_size = max(_CELLS_PER_BATCH // len(schema), 1)
     with pq.ParquetWriter(file, schema) as writer, server.streaming(table) as cursor:

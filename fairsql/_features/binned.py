@@ -37,6 +37,8 @@ def mean_points(points: Sequence[int], counts: Ints) -> int:
 
 @dataclass(frozen=True)
 class BinnedRows:
+    """The training rows, with each feature's bins and the counts in them."""
+
     rows: Rows
     features: tuple[Bins, ...]
     counts: list[Ints]  # for each feature, by bin, group and label

@@ -90,6 +90,7 @@ def without_fold(counts: Ints, held_out: int | None) -> Ints:
 def _bin_categories(
     counted: CategoryCounts, counts: Ints, unlisted: Ints, given: GivenBins, min_rows: float
 ) -> BinnedFeature:
+    """Give each category, or each of the user's sets, a bin. The rare or unlisted ones share the bin `other`."""
     spellings = commonest_spellings(counted.values, row_totals(counts).tolist())
     by_key = defaultdict[Value, Ints](lambda: np.zeros_like(unlisted))
     for value, count in zip(counted.values, counts, strict=True):
@@ -141,6 +142,7 @@ def _rare_categories(
 def _bin_numbers(
     counted: NumberCounts, counts: Ints, missing: Ints, unit: int, given: GivenBins, min_rows: float
 ) -> BinnedFeature:
+    """Count a numeric feature in ranges, between the user's cuts or else between learned ones."""
     rows = row_totals(counts)
     seen = rows > 0
     single_valued = bool((counted.low == counted.high)[seen].all())

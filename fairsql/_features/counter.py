@@ -203,8 +203,9 @@ def _distinct_values(column: Column, result: pa.Table) -> int:
 def value_counts_query(rows: Rows, blocks: Sequence[Sequence[Column]], most_values: int) -> Select:
     """Count many columns by value in one scan, and return at most `most_values` values of each.
 
-    The result has `which` column, the `cell`, the value as `text` or `number`, its `weight` and its unweighted `rows`.
-    The columns of a block are counted together and then summed out, which takes fewer hash tables.
+    The result has the column's index as `which`, the `cell`, the value as `text` or `number`, its `weight` and its
+    unweighted `rows`. The columns of a block are counted together and then summed out, which takes fewer hash
+    tables.
     """
     keys = {column: s.column(f"key_{i}") for i, column in enumerate(column for block in blocks for column in block)}
     by_column = _one_row_per_column(rows, blocks, keys, _block_counts_query(rows, blocks, keys))
@@ -228,7 +229,11 @@ def _block_counts_query(rows: Rows, blocks: Sequence[Sequence[Column]], keys: Ma
         for column, key in keys.items()
     }
     return s.select(
-        {"block": s.which_set([keys[block[0]] for block in blocks]), "weight": rows.total(), "rows": s.count_rows()},
+        {
+            "block": s.grouping_set_index([keys[block[0]] for block in blocks]),
+            "weight": rows.total(),
+            "rows": s.count_rows(),
+        },
         s.select(read, rows.query(), carry=[cell, s.column(WEIGHT)]),
         carry=[cell, *keys.values()],
         group=s.grouping_sets([cell, *(keys[column] for column in block)] for block in blocks),

@@ -219,6 +219,7 @@ def _count_and_bin(
 def _bin_column(
     counted: CategoryCounts | NumberCounts, rows: Rows, candidates: CandidateFeatures, folds: range
 ) -> _BinnedColumn:
+    """Bin one column on all rows and without each fold, and collect the warnings about it."""
     column = counted.column
     given = candidates.given.get(column, GivenBins())
     whole = bin_feature(counted, None, rows.unit, given, candidates.min_share)

@@ -197,6 +197,7 @@ def _ranges_beyond(
 def _unbinned_warning(
     feature: CardFeature, counted: CategoryCounts | NumberCounts, binned: BinnedFeature, unbinned: Ints, rows: Rows
 ) -> Note | None:
+    """Warn of the rows that are in no bin of a given card. If every row is, that is an error."""
     if not unbinned.any():
         return None
     bins = binned.bins

@@ -10,7 +10,7 @@ from fairsql._model.options import Names, names_in
 from fairsql._model.roles import InferredAttribute
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 
 InferredArgument = Mapping[str, Names]
@@ -84,7 +84,7 @@ def probability(group: int) -> Expr:
     return s.column(f"_fs_probability_{group}")
 
 
-def with_probabilities(values: Values, relation: Expr, attribute: InferredAttribute) -> Expr:
+def with_probabilities(values: ValueExpressions, relation: Expr, attribute: InferredAttribute) -> Expr:
     """Add each row's `STATE`, and its probabilities scaled to add up to 1. They are NULL unless the state is KNOWN."""
     dialect = values.dialect
     read = [values.value(column) for column in attribute.columns]

@@ -16,7 +16,7 @@ from fairsql._scorecards.balanced import balance_notes, columns_to_balance
 from fairsql._scorecards.blind_order import CLEAR_LEAD, WIDE_LEAD, BinOrder, Pair, score_deviation
 from fairsql._scorecards.blind_search import BlindSearch, Objective
 from fairsql._scorecards.blind_trials import CLOSE_ENOUGH, Judge, Trial, selected_at
-from fairsql._scorecards.loss import rows_in_both_bins
+from fairsql._scorecards.loss import bin_cooccurrence
 from fairsql._scorecards.odds import platt_scaling
 from fairsql._scorecards.scaled import Scale, on_scale
 from fairsql._scorecards.scorecard import FitPoints, Scorecard, ScorecardOptions, shared_scorecard
@@ -27,7 +27,7 @@ from fairsql._scores.histogram import Histogram
 _ACCURACY_SHARE = 0.6  # following accuracy alone would fit the noise in the rows near the cutoff
 _FEWEST_ROWS = 1e-3  # what an empty bin counts as, so that moving it is not free
 _WHOLE_DEVIATION = 10  # where the score varies by fewer points, a whole one is too coarse a step for a repair
-_OWN_CHANGE = 0.1  # the weight of each bin's own change, so that changes which cancel out in the totals are not free
+_BIN_WEIGHT = 0.1  # the weight of each bin's own change, so that changes which cancel out in the totals are not free
 _CHANGE_CURVATURE = "curvature of the change"  # a key in the cache `BinnedRows.scorecards`
 _FLATTEST = 0.01  # the least slope of the log-odds in a card's own nats
 # A card that keeps the order only at this much accuracy has flattened its real features and leans on the rest.
@@ -83,9 +83,9 @@ def _change_curvature(binned: BinnedRows) -> Floats:
     """
     if _CHANGE_CURVATURE not in binned.scorecards:
         by_bin = _rows_by_bin(binned)
-        by_pair = rows_in_both_bins(binned)
-        own_change = np.diag(np.append(by_bin[:-1], 0))
-        curvature = by_bin if by_pair is None else (1 - _OWN_CHANGE) * by_pair + _OWN_CHANGE * own_change
+        by_pair = bin_cooccurrence(binned)
+        each_bin_alone = np.diag(np.append(by_bin[:-1], 0))
+        curvature = by_bin if by_pair is None else (1 - _BIN_WEIGHT) * by_pair + _BIN_WEIGHT * each_bin_alone
         binned.scorecards[_CHANGE_CURVATURE] = curvature
     return np.asarray(binned.scorecards[_CHANGE_CURVATURE])
 

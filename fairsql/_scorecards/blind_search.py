@@ -118,6 +118,8 @@ class _LocalModel:
 
 @dataclass(frozen=True)
 class BlindSearch:
+    """A search, in steps from a starting card, for the best card whose one cutoff meets the goal."""
+
     binned: BinnedRows
     judge: Judge
     objective: Objective
@@ -139,7 +141,7 @@ class BlindSearch:
             trials += measured.trials
             shortfall = min(trial.shortfall for trial in trials)
             needs_no_change = shortfall == 0 and measured.card == objective.start
-            if needs_no_change or (step >= _PATIENCE and shortfall <= self._forgivable):
+            if needs_no_change or (step >= _PATIENCE and shortfall <= self._negligible_shortfall):
                 break
 
             if model is None or objective.length(parameters - model.made_at) > _STALE * measured.deviation:
@@ -180,7 +182,8 @@ class BlindSearch:
         if best.shortfall or not change.any():
             return []
         trials = []
-        too_little, enough = _LEAST_KEPT, 1.0
+        too_little = _LEAST_KEPT
+        enough = 1.0
         for _ in range(_BISECTIONS):
             share = (too_little + enough) / 2
             measured = self._measure(start + share * change)
@@ -271,7 +274,7 @@ class BlindSearch:
         return float(np.clip(1 / max(smallest, 1), 0.0004, 0.01))
 
     @property
-    def _forgivable(self) -> float:
+    def _negligible_shortfall(self) -> float:
         """The shortfall that is not worth more steps. Whole rows may never give exactly equal rates."""
         return 0.0 if self.judge.goal.allows_a_gap else self._one_row / 2
 

@@ -30,6 +30,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Judge:
+    """Measures how far a card's decisions are from the goal, in each column that is balanced."""
+
     columns: Sequence[BalancedColumn]
     goal: Goal
     totals: Floats  # the weight of all rows, by group and label

@@ -55,6 +55,7 @@ def _estimated_drivers(fitted: Fitted, estimate: InferredFit) -> list[Driver]:
 
 
 def _column_drivers(fitted: Fitted, column: BalancedColumn) -> list[Driver]:
+    """Rank the features by what they add to the difference in mean points between one sensitive column's groups."""
     rule = fitted.rule
     cards = [rule.card_of(group) for group in range(len(rule.groups))]
     # A given card may leave some rows in no bin. They have their feature's mean points.

@@ -125,10 +125,11 @@ class LogisticLoss:
         return totals
 
 
-def rows_in_both_bins(binned: BinnedRows) -> Floats | None:
-    """Return the training rows, labelled or not, that every two parameters share. It is None if that costs too much.
+def bin_cooccurrence(binned: BinnedRows) -> Floats | None:
+    """Return a matrix of how many training rows, labelled or not, are in both of any two bins.
 
-    Where all parameters are 0, each row adds a quarter to the Hessian, whatever its label.
+    Its last row and column are the intercept, which every row has. It is None if it would cost too much. The counts
+    come from the logistic loss: where all parameters are 0, each row adds a quarter to the Hessian, whatever its label.
     """
     rows = binned.as_one_group.rows
     totals = np.zeros_like(rows.totals)
@@ -204,7 +205,7 @@ def loss_query(
     keyed = s.select(keys | {term: as_whole_number(formulas[term]) for term in terms}, dialect.fence(fitted))
     key_columns = [s.column(name) for name in keys]
     outputs = {
-        "which": s.which_set(key_columns),
+        "which": s.grouping_set_index(key_columns),
         "key": s.coalesce(*key_columns),
         **{term: dialect.as_double(s.call("sum", s.column(term))) for term in terms},
     }

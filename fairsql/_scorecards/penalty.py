@@ -28,6 +28,8 @@ _TINY = 1e-9  # stands in for the intercept's penalty of 0, so that the matrix h
 
 @dataclass(frozen=True)
 class Penalty:
+    """The strengths of the ridge and of the smoothing."""
+
     ridge: Floats  # by parameter
     smoothing: Floats | None = None  # a matrix over the parameters
 

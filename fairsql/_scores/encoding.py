@@ -22,7 +22,7 @@ from fairsql._model.rule import Points
 from fairsql._scores.points_query import block_code, element_for
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 
 SETS_PER_STATEMENT = 48  # grouping sets
 SCALED_WEIGHT = "_fs_scaled_weight"
@@ -112,12 +112,14 @@ class BinEncoding:
         return totals[:NO_BIN]
 
 
-def points_from_codes(values: Values, codes: Sequence[Expr], by_block: Sequence[Sequence[Sequence[int]]]) -> Expr:
+def points_from_codes(
+    values: ValueExpressions, codes: Sequence[Expr], by_block: Sequence[Sequence[Sequence[int]]]
+) -> Expr:
     """Return the sum over blocks of `by_block[block][card][code]`."""
     return s.add(*(element_for(values, code, by_card) for code, by_card in zip(codes, by_block, strict=True)))
 
 
-def _code_expression(values: Values, features: Sequence[Bins], block: Block) -> Expr:
+def _code_expression(values: ValueExpressions, features: Sequence[Bins], block: Block) -> Expr:
     """Return a row's code in a block. A value never seen takes its feature's last digit."""
 
     def any_value(bins: Bins, outputs: Sequence[int]) -> Expr:

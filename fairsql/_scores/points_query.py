@@ -16,7 +16,7 @@ from fairsql._model.bins import Bins
 from fairsql._model.rule import Cut, Points
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 
 SCORE = "_fs_score"
 
@@ -29,14 +29,14 @@ _MOST_QUICK_FEATURES = 60  # the quick form doubles the SQL, which costs more th
 Lookup = Callable[[Bins, Sequence[int]], Expr]  # from a feature and an output for each bin, to the row's output
 
 
-def training_points(values: Values, features: Sequence[Bins], cards: Sequence[Points]) -> Expr:
+def training_points(values: ValueExpressions, features: Sequence[Bins], cards: Sequence[Points]) -> Expr:
     """Return the total points, by the quick form where there is one and it knows the row's values."""
     total = total_points(values.without_dictionary(), features, cards)
     quick = quick_points(values, features, cards)
     return total if quick is None else s.coalesce(quick, total)
 
 
-def total_points(values: Values, features: Sequence[Bins], cards: Sequence[Points]) -> Expr:
+def total_points(values: ValueExpressions, features: Sequence[Bins], cards: Sequence[Points]) -> Expr:
     """Return the sum of all features' points, in which a value never seen counts 0."""
     if packed := PackedCards.of(values, cards):
         return packed.total_with_unseen(packed.terms(features, values.lookup))
@@ -46,7 +46,7 @@ def total_points(values: Values, features: Sequence[Bins], cards: Sequence[Point
     return s.add(*(s.coalesce(term, 0) for term in terms))
 
 
-def quick_points(values: Values, features: Sequence[Bins], cards: Sequence[Points]) -> Expr | None:
+def quick_points(values: ValueExpressions, features: Sequence[Bins], cards: Sequence[Points]) -> Expr | None:
     """Return a faster `total_points` that is NULL for a row with an unusual value, or None if none would be faster."""
     if not values.dialect.dictionary_lookups or len(features) > _MOST_QUICK_FEATURES:
         return None
@@ -61,7 +61,7 @@ def quick_points(values: Values, features: Sequence[Bins], cards: Sequence[Point
     return s.add(*terms)
 
 
-def feature_points(values: Values, bins: Bins, by_group: Sequence[Sequence[int]]) -> Expr:
+def feature_points(values: ValueExpressions, bins: Bins, by_group: Sequence[Sequence[int]]) -> Expr:
     """Return one feature's points, which are NULL for a value never seen."""
     if len(set(map(tuple, by_group))) == 1:
         return values.lookup(bins, by_group[0])
@@ -72,7 +72,7 @@ def feature_points(values: Values, bins: Bins, by_group: Sequence[Sequence[int]]
     return s.pick(s.column(GROUP), [values.lookup(bins, points) for points in by_group])
 
 
-def element_for(values: Values, code: Expr, by_group: Sequence[Sequence[int]]) -> Expr | None:
+def element_for(values: ValueExpressions, code: Expr, by_group: Sequence[Sequence[int]]) -> Expr | None:
     """Return `by_group[group][code]` as an array lookup, or None if the dialect has no arrays."""
     group_start = [s.mul(s.column(GROUP), len(by_group[0]))] if len(by_group) > 1 else []
     index = s.add(*group_start, code, 1)  # SQL counts from 1
@@ -97,8 +97,8 @@ class PackedCards:
     lowest: int  # the sum of every feature's lowest points, which were taken off so that no field is negative
 
     @staticmethod
-    def of(values: Values, cards: Sequence[Points]) -> "PackedCards | None":
-        """Return None if the dialect gains nothing by packing, or if the groups' points do not fit in one integer."""
+    def of(values: ValueExpressions, cards: Sequence[Points]) -> "PackedCards | None":
+        """Pack all groups' points for a bin into one integer. Return None if they do not fit, or it gains nothing."""
         if len(cards) == 1 or not values.dialect.dictionary_lookups:
             return None
         by_feature = [np.array([(*points, 0) for points in by_group]) for by_group in zip(*cards, strict=True)]
@@ -147,6 +147,6 @@ def is_selected(cutoff: Expr, cutoffs: Sequence[Cut], tie_hash: Expr | None, nam
     return s.case([(s.eq(score, cutoff), wins_tie)], s.gt(score, cutoff))
 
 
-def outside_score(values: Values, value: Expr) -> Expr:
+def outside_score(values: ValueExpressions, value: Expr) -> Expr:
     """Return another model's score, with NULL for NaN."""
     return s.case([(values.dialect.is_missing(value), None)], value)

@@ -15,7 +15,7 @@ from fairsql._model.rule import Rule
 from fairsql._scoring import statuses
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr, Select
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 
 _FIRST_ROWS = 1000
@@ -63,7 +63,7 @@ def key_warnings(source: Source, rule: Rule) -> list[Note]:
     return [warning("tie_key", text)]
 
 
-def key_counts_query(values: Values, relation: Expr, key: Column) -> Select:
+def key_counts_query(values: ValueExpressions, relation: Expr, key: Column) -> Select:
     """Count the `rows`, those whose key is `missing`, and the different `keys`."""
     text = values.dialect.as_text(values.raw(key))
     missing = s.call("count", s.case([(values.dialect.is_blank(text), 1)]))
@@ -193,7 +193,7 @@ def _lookalikes_in(bins: Categories, rows_by_value: Mapping[str, int]) -> list[N
     return [warning("lookalikes", text)]
 
 
-def commonest_values_query(values: Values, relation: Expr, columns: Sequence[Column], most: int) -> Select:
+def commonest_values_query(values: ValueExpressions, relation: Expr, columns: Sequence[Column], most: int) -> Select:
     """Count the `most` commonest values of each text column, as `grouped_counts_query` does, with a `value_rank`."""
     counted = grouped_counts_query(relation, [values.value(column) for column in columns])
     rank = s.over(s.call("row_number"), [s.column("which")], [s.descending(s.column("weight")), s.column("value")])

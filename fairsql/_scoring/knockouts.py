@@ -6,11 +6,11 @@ from fairsql._model.columns import Column
 from fairsql._sql import syntax as s
 from fairsql._sql.stages import Stage
 from fairsql._sql.syntax import Expr
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 
 
 def reasons_after_knockouts(
-    values: Values, wording: Mapping[Column, str], from_points: Sequence[Expr]
+    values: ValueExpressions, wording: Mapping[Column, str], from_points: Sequence[Expr]
 ) -> tuple[Stage, list[Expr]]:
     """Return a stage of helper columns, and as many reasons as `from_points` has. Equal wordings count once."""
     texts = list(dict.fromkeys(wording.values()))

@@ -27,7 +27,7 @@ from fairsql._sql.dialects import Dialect, dialect_named
 from fairsql._sql.query import pretty_sql
 from fairsql._sql.stages import Stage, Stages, qualifier, select_in_stages
 from fairsql._sql.syntax import RESERVED_PREFIX, Expr, Select
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables.source import Source
 from fairsql._tables.unopened import unopened
 
@@ -59,7 +59,7 @@ def sql_text(fitted: Fitted, table: object, options: DialectOptions, output: Out
         raise FairSQLError(
             f"keep= names {reserved[0]!r}, and {RESERVED_PREFIX!r} starts fairsql's own names. Rename it."
         )
-    query = scoring_query(Values(dialect, source), source.relation, fitted, keep, output)
+    query = scoring_query(ValueExpressions(dialect, source), source.relation, fitted, keep, output)
     if options.fold_names:
         query = names.folded(dialect, query)
     sql = names.with_remarks(dialect, query, pretty_sql(dialect, query))
@@ -72,7 +72,7 @@ def query_for(source: Source, fitted: Fitted, output: OutputOptions) -> Select:
 
 
 def scoring_query(
-    values: Values, source: Expr, fitted: Fitted, keep: Sequence[str] | None, output: OutputOptions
+    values: ValueExpressions, source: Expr, fitted: Fitted, keep: Sequence[str] | None, output: OutputOptions
 ) -> Select:
     """Select the source's columns in `keep`, or all of them for None, and then the columns that scoring adds."""
     output.require_facts(fitted)
@@ -100,7 +100,7 @@ def decisions(source: Source, fitted: Fitted, keep: Sequence[Column]) -> tuple[S
     return replace(source, relation=query, columns=(*columns, decision)), decision
 
 
-def _stages_and_outputs(values: Values, fitted: Fitted, output: OutputOptions) -> tuple[Stages, list[Expr]]:
+def _stages_and_outputs(values: ValueExpressions, fitted: Fitted, output: OutputOptions) -> tuple[Stages, list[Expr]]:
     """Return the stages of helper columns, and the added columns that are built on them."""
     rule = fitted.rule
     dialect = values.dialect
@@ -144,7 +144,7 @@ def _stages_and_outputs(values: Values, fitted: Fitted, output: OutputOptions) -
     return stages, added
 
 
-def _shown_points(values: Values, rule: Rule) -> list[Expr]:
+def _shown_points(values: ValueExpressions, rule: Rule) -> list[Expr]:
     """The total and each feature's points, in the card's unit. All are NULL for a row that has no card."""
     stored = [s.column(SCORE)]
     for feature, bins in enumerate(rule.features):
@@ -157,8 +157,10 @@ def _shown_points(values: Values, rule: Rule) -> list[Expr]:
     return [s.cast(points, "BIGINT") for points in stored]
 
 
-def _stages_to_the_decision(values: Values, fitted: Fitted, withheld: Sequence[str]) -> tuple[Stages, Values]:
-    """Return the stages that read a row, add up its score and decide, and the `Values` that later stages must use."""
+def _stages_to_the_decision(
+    values: ValueExpressions, fitted: Fitted, withheld: Sequence[str]
+) -> tuple[Stages, ValueExpressions]:
+    """Return the stages that read a row, add up its score and decide, and the `values` that later stages must use."""
     rule = fitted.rule
     stages: Stages = {}
     read, values = _read_once(values, rule)
@@ -194,7 +196,7 @@ def _stages_to_the_decision(values: Values, fitted: Fitted, withheld: Sequence[s
     return stages, values
 
 
-def _outside_score(values: Values, rule: Rule, column: Column) -> Expr:
+def _outside_score(values: ValueExpressions, rule: Rule, column: Column) -> Expr:
     """Another model's score, with higher as better. An alias of a cutoff is read as that cutoff."""
     value = (values.negating(column) if rule.lower_is_better else values).value(column)
     score = p.outside_score(values, value)
@@ -220,8 +222,8 @@ def _probability(dialect: Dialect, log_odds: Expr) -> Expr:
     return s.div(dialect.exact_double(1), s.add(1, s.call("exp", s.sub(0, bounded))))
 
 
-def _read_once(values: Values, rule: Rule) -> tuple[Stage, Values]:
-    """Return a stage that reads the features whose expressions are long, and a `Values` that refers to it."""
+def _read_once(values: ValueExpressions, rule: Rule) -> tuple[Stage, ValueExpressions]:
+    """Return a stage that reads the features whose expressions are long, and a `ValueExpressions` that refers to it."""
     kinds = set(TIME_KINDS)
     if values.dialect.reads_numbers_once:
         kinds |= {"boolean", "integer", "number"}
@@ -234,7 +236,7 @@ def _read_once(values: Values, rule: Rule) -> tuple[Stage, Values]:
     return stage, replace(values, already_read={column: s.column(name) for column, name in helpers.items()})
 
 
-def _points(values: Values, rule: Rule) -> tuple[Stage, Expr, Expr]:
+def _points(values: ValueExpressions, rule: Rule) -> tuple[Stage, Expr, Expr]:
     """Return a stage of helper columns, the sum of points built on it, and whether any value is in no bin."""
     cards = [card.points for card in rule.cards[: 1 if rule.own_unit else None]]
     quick = p.quick_points(values, rule.features, cards) if values.dictionary_coded else None
@@ -262,7 +264,7 @@ def _points(values: Values, rule: Rule) -> tuple[Stage, Expr, Expr]:
     return stage, total, s.any_of(*map(s.is_null, helpers))
 
 
-def _prediction(values: Values, fitted: Fitted, decision: Expr) -> Expr:
+def _prediction(values: ValueExpressions, fitted: Fitted, decision: Expr) -> Expr:
     """The label that the decision stands for, or the decision itself if the model read no label."""
     target = fitted.target
     if target is None:
@@ -279,7 +281,7 @@ def _prediction(values: Values, fitted: Fitted, decision: Expr) -> Expr:
     return s.case([(decision, label(True)), (s.negate(decision), label(False))])
 
 
-def _status(values: Values, fitted: Fitted, withheld: Sequence[str]) -> Expr:
+def _status(values: ValueExpressions, fitted: Fitted, withheld: Sequence[str]) -> Expr:
     rule = fitted.rule
     pooled = [group for group, card in enumerate(rule.cards) if card.pooled]
     unseen = [values.is_unclear(column) for column in rule.knockouts if column.kind == "text"]

@@ -18,13 +18,13 @@ from fairsql._scoring.wording import Wording
 from fairsql._sql import syntax as s
 from fairsql._sql.stages import Stage
 from fairsql._sql.syntax import Expr
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 
 Ranks = list[tuple[int, ...]]  # by feature and bin, with a last entry for a value that is in no bin
 
 
 def ranked_reasons(
-    values: Values, fitted: Fitted, wording: Sequence[Wording], count: int, is_scored: Expr
+    values: ValueExpressions, fitted: Fitted, wording: Sequence[Wording], count: int, is_scored: Expr
 ) -> tuple[list[Stage], list[Expr]]:
     """Return the stages that rank a row's features, and its first `count` reasons. Equal wordings count once."""
     dialect = values.dialect
@@ -63,7 +63,9 @@ def _by_wording(ranks: Ranks, indexes: Sequence[Sequence[int]], wordings: int) -
     ]
 
 
-def _without_repeats(values: Values, ranks: Sequence[Expr], indexes: Sequence[set[int]], wordings: int) -> list[Stage]:
+def _without_repeats(
+    values: ValueExpressions, ranks: Sequence[Expr], indexes: Sequence[set[int]], wordings: int
+) -> list[Stage]:
     """Return stages whose last holds a row's ranks, with only the highest of those that share a wording.
 
     `ranks` and `indexes` are by feature. The indexes are of the wordings that the feature's bins have.
@@ -86,7 +88,7 @@ def _without_repeats(values: Values, ranks: Sequence[Expr], indexes: Sequence[se
     return [looked_up, highest] if looked_up else [highest]
 
 
-def _rank(values: Values, bins: Bins, by_group: list[tuple[int, ...]], bits: int) -> Expr:
+def _rank(values: ValueExpressions, bins: Bins, by_group: list[tuple[int, ...]], bits: int) -> Expr:
     """The rank of the row's bin in one feature."""
     if values.dictionary_coded and len(by_group) > 1 and len(by_group) * bits <= p.WORD_BITS:
         *seen, unseen = p.pack_groups(by_group, bits)

@@ -10,7 +10,7 @@ from fairsql._model.fitted import Fitted, NoEvidence
 from fairsql._model.floats import aliases_of
 from fairsql._sql import syntax as s
 from fairsql._sql.syntax import Expr
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 
 _WITHOUT_A_SCORE = ("unknown_group", "missing_score")
 # A row shows the first of these that applies.
@@ -116,13 +116,13 @@ def usual_features(fitted: Fitted) -> list[Bins]:
     return [bins for i, bins in enumerate(fitted.rule.features) if missing_share(fitted, i) < 0.5]
 
 
-def is_missing(values: Values, column: Column) -> Expr:
+def is_missing(values: ValueExpressions, column: Column) -> Expr:
     """Whether a column has no value. The result is never NULL."""
     value = values.value(column)
     return values.dialect.is_blank(value) if column.kind == "text" else values.dialect.is_missing(value)
 
 
-def is_beyond(values: Values, bounds: Bounds) -> Expr:
+def is_beyond(values: ValueExpressions, bounds: Bounds) -> Expr:
     """True if a column's number is out of range, and otherwise false or NULL."""
     value = values.value(bounds.column)
     double = values.dialect.double
@@ -134,7 +134,7 @@ def is_beyond(values: Values, bounds: Bounds) -> Expr:
     return s.all_of(s.any_of(*outside), is_present, *(s.ne(value, double(code)) for code in bounds.special))
 
 
-def _is_in_gap(values: Values, value: Expr, start: float, stop: float) -> Expr:
+def _is_in_gap(values: ValueExpressions, value: Expr, start: float, stop: float) -> Expr:
     conditions = []
     if math.isfinite(start):
         conditions.append(s.ge(value, values.dialect.double(start)))
@@ -143,23 +143,23 @@ def _is_in_gap(values: Values, value: Expr, start: float, stop: float) -> Expr:
     return s.all_of(*conditions) if conditions else s.negate(s.is_null(value))
 
 
-def is_unlabelled_value(values: Values, unlabelled: UnlabelledValues) -> Expr:
+def is_unlabelled_value(values: ValueExpressions, unlabelled: UnlabelledValues) -> Expr:
     """True if a feature has one of these values, and otherwise false or NULL."""
     return s.eq(values.lookup(unlabelled.categories, unlabelled.flags), 1)
 
 
-def out_of_range(values: Values, fitted: Fitted) -> Expr | None:
+def out_of_range(values: ValueExpressions, fitted: Fitted) -> Expr | None:
     """Whether any of a row's numbers is out of range, or None if the model has no bounds."""
     conditions = [is_beyond(values, bounds) for bounds in bounds_of(fitted)]
     return s.any_of(*conditions) if conditions else None
 
 
-def unseen_value(values: Values, fitted: Fitted, in_no_bin: Expr) -> Expr:
+def unseen_value(values: ValueExpressions, fitted: Fitted, in_no_bin: Expr) -> Expr:
     """Whether a row has a value that is `in_no_bin`, or one that no labelled row had."""
     return s.any_of(in_no_bin, *(is_unlabelled_value(values, entry) for entry in unlabelled_values_of(fitted)))
 
 
-def mostly_missing(values: Values, fitted: Fitted, in_no_bin: Expr | None = None) -> Expr | None:
+def mostly_missing(values: ValueExpressions, fitted: Fitted, in_no_bin: Expr | None = None) -> Expr | None:
     """Whether a row lacks over half of the usual features, or None if there are none.
 
     `in_no_bin`, whether any of the row's values has no bin, only saves work.

@@ -286,6 +286,6 @@ def cross_join(query: Select, other: Expr) -> Select:
     return query
 
 
-def which_set(keys: Sequence[Expr]) -> Expr:
+def grouping_set_index(keys: Sequence[Expr]) -> Expr:
     """The index of the grouping set that a result row belongs to, given one key that is unique to each set."""
     return case((eq(call("grouping", key), 0), i) for i, key in enumerate(keys))

@@ -19,7 +19,7 @@ _FEW_CUTS = 3  # up to this many, comparing with each in turn is as fast as a bi
 
 
 @dataclass(frozen=True)
-class Values:
+class ValueExpressions:
     """Writes the expressions that read one source's columns in one dialect."""
 
     dialect: Dialect
@@ -32,7 +32,7 @@ class Values:
     def dictionary_coded(self) -> bool:
         return bool(self.source and self.source.dictionary_coded)
 
-    def without_dictionary(self) -> "Values":
+    def without_dictionary(self) -> "ValueExpressions":
         return replace(self, source=self.source and replace(self.source, dictionary_coded=False))
 
     def _in_source(self, column: Column) -> Column:
@@ -59,7 +59,7 @@ class Values:
         below = [(s.lt(number, self.dialect.double(band_start(cut))), band) for band, cut in enumerate(column.bands)]
         return self.dialect.as_double(s.case([(self.dialect.is_missing(number), None), *below], len(column.bands)))
 
-    def negating(self, column: Column) -> "Values":
+    def negating(self, column: Column) -> "ValueExpressions":
         """A copy that reads this column with its sign reversed."""
         return replace(self, already_read={**self.already_read, column: s.sub(0, self.value(column))})
 

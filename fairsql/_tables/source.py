@@ -20,7 +20,7 @@ from fairsql._sql import syntax as s
 from fairsql._sql.query import Query, filtered, query_name, query_relation, query_text
 from fairsql._sql.syntax import Expr
 from fairsql._sql.tables import Table, is_file
-from fairsql._sql.values import Values
+from fairsql._sql.values import ValueExpressions
 from fairsql._tables import frames
 from fairsql._tables.conditions import condition_problem, is_about_types
 from fairsql._tables.csv.options import Expected, FileOptions
@@ -67,9 +67,9 @@ class Source(Table):
     full_name: str = field(default="", kw_only=True)  # with the user's SQL in full, if `name` shortens it
 
     @property
-    def values(self) -> Values:
+    def values(self) -> ValueExpressions:
         """The builder of expressions that read this table's columns."""
-        return Values(self.reader.dialect, self)
+        return ValueExpressions(self.reader.dialect, self)
 
     def fetch(self, query: Expr) -> pa.Table:
         """Run an aggregate query. A huge text in its result is refused: as a category it would enter every query."""

@@ -206,7 +206,10 @@ def _require_categories(column: ColumnProfile) -> None:
 
 
 def _text_format(column: ColumnProfile, categories: Sequence[str], *, is_csv: bool) -> ColumnFormat:
-    """Return the format that undoes what saving may have done to text. `categories` are a model's."""
+    """Return the format that undoes what saving may have done to text.
+
+    Saving may add no-break spaces, or an apostrophe that guards against a formula. `categories` are a model's.
+    """
     letters = set("".join(categories))
     has_apostrophes = any(counted.any_starts_with_apostrophe for counted in column.by_shape.values())
     # The file under a view may change, and then hold a category that it lacks today.
