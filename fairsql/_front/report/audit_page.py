@@ -256,6 +256,8 @@ def _ranking_section(audit: Audit, card: CardBands | None) -> Section:
     )
     if not outcomes.scoring:
         text += " The score here is the margin over a row's own cutoff, which is how the model ranks across groups."
+    if card and card.knocked_out.any():
+        text += " Knocked-out rows rank lowest whatever their points, so the points alone can have another AUC and KS."
     caption = "Left, the errors at every cutoff. Right, the calibration by band, with 95% intervals."
     title = "How well the score ranks"
     if card:

@@ -201,6 +201,11 @@ def how_it_uses_groups(fitted: Fitted) -> str:
             "in all else can get different decisions. US law generally forbids that in employment tests and in credit "
             "scoring, and other countries restrict it."
         )
+    if any(note.kind == "copy" for note in fitted.notes):
+        return (
+            "This model has one score and one cutoff for everybody, but it is not blind: it gives points for a feature "
+            "that is a protected attribute or a copy of one, as the findings say."
+        )
     if fitted.settings.constraint == "none" or fitted.settings.method == "nbns":
         kind = "has no fairness constraint" if rule.own_unit else "is an unconstrained baseline"
         return (
@@ -276,9 +281,14 @@ def _gap_finding(audit: Audit, gap: float, low: float, high: float) -> str:
         f"{name.capitalize()}s run from {rate_of(ranked[0])} to {rate_of(ranked[-1])}, "
         f"a gap of {_percentage_points(gap)} (95% interval {100 * low:.1f} to {100 * high:.1f})."
     )
-    if gap > 0:
-        finding += " Sampling noise does not explain it." if low > 0 else " Sampling noise alone could explain it."
-    return finding
+    if gap == 0:
+        return finding
+    if low > 0:
+        return f"{finding} Sampling noise does not explain it."
+    # The interval and the tests against the reference are different methods, and can disagree on small groups.
+    if worst_adverse_verdict(audit):
+        return f"{finding} That interval reaches 0, but a group still falls significantly short of the reference group."
+    return f"{finding} Sampling noise alone could explain it."
 
 
 def _four_fifths_findings(audit: Audit) -> list[str]:

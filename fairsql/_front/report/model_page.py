@@ -16,7 +16,7 @@ from fairsql._front.summaries.display import Facts, figure
 from fairsql._front.summaries.model import drivers_by_column, model_facts
 from fairsql._jobs.review import Review
 from fairsql._model.fitted import Fitted
-from fairsql._model.notes import Note, texts, worded
+from fairsql._model.notes import texts, worded
 from fairsql._model.rule import STEPS_PER_POINT
 
 if TYPE_CHECKING:
@@ -50,8 +50,8 @@ def model_page(fitted: Fitted, table_name: str, review: Review, audit: Audit | N
     audit_findings = findings.audit_findings(audit) if audit else []
     drift = findings.drift_finding(check)
     has_groups = audit and audit._outcomes.groups.columns
-    # A fall in AUC fails no check unless it is given a limit, and a protected feature fails none at all.
-    cautions = [*texts(check_warnings(check), warnings=True), *texts(_protected_notes(fitted), warnings=False)]
+    # A fall in AUC fails no check unless it is given a limit, and a protected or leaking feature fails none at all.
+    cautions = [*texts(check_warnings(check), warnings=True), *_feature_cautions(fitted)]
     needed = [*fitted.rule.groups.names, *(name for each in fitted.estimates for name in each.attribute.names)]
     without_groups = f"The table lacks {' or '.join(needed)}, so the groups cannot be compared."
     if not needed:
@@ -67,8 +67,8 @@ def model_page(fitted: Fitted, table_name: str, review: Review, audit: Audit | N
     )
 
 
-def _protected_notes(fitted: Fitted) -> list[Note]:
-    return [note for note in fitted.notes if note.kind == "protected"]
+def _feature_cautions(fitted: Fitted) -> list[str]:
+    return [worded(note.text) for note in fitted.notes if note.kind in ("copy", "protected", "leakage")]
 
 
 def _fit_facts(fitted: Fitted, review: Review) -> Facts:

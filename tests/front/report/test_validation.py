@@ -197,6 +197,41 @@ def test_a_fall_in_auc_and_the_note_on_age_are_among_the_findings(con, report):
 
 
 @pytest.mark.slow
+@may_warn("is a copy of sex", "suggests leakage")
+def test_a_copy_of_the_group_and_a_leak_are_among_the_findings(con, report):
+    table = Query("SELECT *, if(sex = 'Female', 'Ms', 'Mr') AS form, outcome = 'repaid' AS closed FROM history")
+    model = fairsql.fit(con, table, **PLAIN | {"features": ["form", "closed", "file_months"]})
+    findings = html.unescape(report(model, table).split('id="basis"')[0])
+    assert "'form' is a copy of sex" in findings
+    assert "suggests leakage" in findings
+    assert "it is not blind" in findings
+    assert "never reads" not in findings
+
+
+@pytest.mark.slow
+def test_the_report_says_how_knocked_out_rows_count_in_the_auc(con, report):
+    model = fairsql.fit(con, "history", **PLAIN)
+    scored = model.predict(con, "recent").df()
+    auc = roc_auc_score(scored.outcome == "repaid", scored.fair_margin.mask(scored.bankrupt, -1e9))
+    assert re.search(f"AUC is {auc:.3f}:[^<]*Knocked-out rows rank lowest", report(model))
+    assert "rank lowest" not in report(fairsql.fit(con, "history", **PLAIN | {"knockout": None}))
+
+
+@pytest.mark.slow
+def test_a_significant_shortfall_is_not_put_down_to_noise(con, tmp_path):
+    counts = {"a": (14, 25), "b": (37, 64), "c": (4, 5), "d": (6, 18), "e": (111, 179), "f": (8, 9)}
+    rows = [(group, row < selected) for group, (selected, size) in counts.items() for row in range(size)]
+    table = pd.DataFrame(rows, columns=["region", "approved"])
+    audit = fairsql.audit(con, table, decision="approved", sensitive="region")
+    audit.report(tmp_path / "audit.html")
+    page = (tmp_path / "audit.html").read_text(encoding="utf-8")
+    assert audit.parity_gap_interval[0] == 0
+    assert "the difference is significant" in headline(page)
+    assert "still falls significantly short" in page
+    assert "noise alone could explain" not in page
+
+
+@pytest.mark.slow
 def test_the_command_takes_the_audits_flags(con, tmp_path):
     fairsql.fit(con, "history", **PLAIN).save(tmp_path / "model.json")
     files = [tmp_path / "model.json", ROOT / "examples/lending/applications.csv", "-o", tmp_path / "report.html"]
