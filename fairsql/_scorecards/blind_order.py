@@ -43,7 +43,7 @@ class BinOrder:
             is_below = is_clear & np.less_equal.outer(points, points)
             steps = is_below.astype(float)
             has_bin_between = steps @ steps > 0
-            pairs += map(tuple, (first_bin + np.argwhere(is_below & ~has_bin_between)).tolist())
+            pairs += [(low, high) for low, high in (first_bin + np.argwhere(is_below & ~has_bin_between)).tolist()]
             first_bin += len(is_below)
         return pairs
 

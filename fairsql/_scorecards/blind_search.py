@@ -77,7 +77,7 @@ class Objective:
     def length(self, move: Floats) -> float:
         """Return about how many points a move changes a row's score by."""
         if self.curvature.ndim == 2:
-            return math.sqrt(max(move @ self.curvature @ move, 0) / self.total_curvature)
+            return math.sqrt(max(float(move @ self.curvature @ move), 0) / self.total_curvature)
         shares = self.curvature[:-1] / self.total_curvature
         return math.sqrt(shares @ move[:-1] ** 2 + (shares @ move[:-1] + move[-1]) ** 2)
 
