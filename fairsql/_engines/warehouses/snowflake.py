@@ -29,7 +29,7 @@ class SnowflakeReader(WarehouseReader):
     client_errors = (Error, OSError)
 
     def type_name(self, column: Any) -> str:
-        name = FIELD_ID_TO_NAME.get(column.type_code, "UNKNOWN")
+        name: str = FIELD_ID_TO_NAME.get(column.type_code, "UNKNOWN")
         if name != "FIXED":
             return name
         return f"DECIMAL({column.precision}, {column.scale})" if column.scale else "INTEGER"
