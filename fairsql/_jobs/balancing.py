@@ -11,6 +11,7 @@ from fairsql._jobs.methods import FitOptions
 from fairsql._model.fitted import Balancing, CardFigures, Fitted
 from fairsql._model.rule import POINTS_PER_NAT
 from fairsql._roles.survey import Roles
+from fairsql._scorecards.age import with_age_warning
 from fairsql._scorecards.balanced import columns_to_balance, estimated_ranges
 from fairsql._scores.histogram import margins_by_group
 
@@ -36,6 +37,8 @@ def with_balancing(
         before=_figures(start_model, unbalanced, roles),
         after=_figures(fitted, learned, roles),
     )
+    if options.repairs:
+        fitted = with_age_warning(fitted, balancing.start)
     return replace(fitted, balancing=balancing)
 
 

@@ -6,16 +6,18 @@ factor or value for it (12 CFR 1002.6(b)(2)(ii)): one less favorable than that o
 
 import math
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from fairsql._model.bins import Bins, Ranges
 from fairsql._model.fitted import Fitted
-from fairsql._model.notes import Note
-from fairsql._model.rule import Rule
+from fairsql._model.notes import Note, warning
+from fairsql._model.rule import Points
 from fairsql._roles import vocabulary
 
 _ELDERLY = 62
+_RESTRICTED = "US credit rules restrict that (Regulation B, 12 CFR 1002.6(b)(2))."
 _OLDEST = 130  # a column with larger cuts is not in years
 _OPEN_ABOVE = re.compile(r"\+|>|over|older|above|plus", re.IGNORECASE)
 _OPEN_BELOW = re.compile(r"^\W*(<|under|below)|younger", re.IGNORECASE)
@@ -23,11 +25,10 @@ _OPEN_BELOW = re.compile(r"^\W*(<|under|below)|younger", re.IGNORECASE)
 
 def with_age_note(fitted: Fitted) -> Fitted:
     """Return the model with any such feature named in its note on protected features."""
-    rule = fitted.rule
-    findings = [finding for feature in range(len(rule.features)) if (finding := _finding(rule, feature))]
+    findings = _findings(fitted.rule.features, [card.points for card in fitted.rule.cards])
     if not findings:
         return fitted
-    text = f"{' '.join(findings)} US credit rules restrict that (Regulation B, 12 CFR 1002.6(b)(2))."
+    text = f"{' '.join(findings)} {_RESTRICTED}"
     notes = list(fitted.notes)
     for index, note in enumerate(notes):
         if note.kind == "protected" and not note.warning:
@@ -36,16 +37,32 @@ def with_age_note(fitted: Fitted) -> Fitted:
     return replace(fitted, notes=(*notes, Note("protected", text)))
 
 
-def _finding(rule: Rule, feature: int) -> str | None:
-    bins = rule.features[feature]
+def with_age_warning(repaired: Fitted, given: Points) -> Fitted:
+    """Return a repaired model with a warning if it has such a feature and the given card had none."""
+    rule = repaired.rule
+    if _findings(rule.features, [given]) or not _findings(rule.features, [rule.cards[0].points]):
+        return repaired
+    text = (
+        f"The repair counts age against older people, which the given card did not: those of {_ELDERLY} and over can "
+        f"get fewer points than younger ones. {_RESTRICTED} To prevent that, make the points rise with age by "
+        "monotone=, or take age out of the card."
+    )
+    return replace(repaired, notes=(*repaired.notes, warning("age", text)))
+
+
+def _findings(features: Sequence[Bins], cards: Sequence[Points]) -> list[str]:
+    findings = [_finding(bins, [card[feature] for card in cards]) for feature, bins in enumerate(features)]
+    return [finding for finding in findings if finding]
+
+
+def _finding(bins: Bins, points_by_card: Sequence[Sequence[int]]) -> str | None:
     if not vocabulary.names_age(bins.column.name) or bins.column.family not in ("number", "text"):
         return None
     younger, older = _bins_by_age(bins)
     if not (younger and older):
         return None
     labels = bins.labels()
-    for card in rule.cards:
-        points = card.points[feature]
+    for points in points_by_card:
         worst_older = min(older, key=points.__getitem__)
         best_younger = max(younger, key=points.__getitem__)
         if points[worst_older] < points[best_younger]:

@@ -94,6 +94,12 @@ def test_drivers_are_near_those_of_the_true_groups(con):
     assert {row["reveals"] for row in estimated} == {None}
 
 
+def test_printed_drivers_do_not_suggest_that_no_feature_reveals_an_inferred_group(con):
+    printed = " ".join(str(fairsql.fit(con, "loans", constraint="none", **ROLES)).split())
+    assert "from: feature points --" in printed
+    assert "reveals race" not in printed
+
+
 def test_a_widened_gap_fails_the_check_and_the_gate_and_warns_at_recalibration(con, model, tmp_path):
     assert any("estimated gap by race" in problem for problem in model.check(con, SHIFTED).problems)
     with pytest.raises(GateError, match="estimated parity gap"):

@@ -1,6 +1,7 @@
 """A given card made blind with the least change, by itself and among the alternatives."""
 
 import re
+from itertools import pairwise
 
 import duckdb
 import numpy as np
@@ -138,7 +139,45 @@ def test_monotone_is_imposed_on_a_card_that_breaks_it(con):
     assert 11 < middle_aged == oldest < 17
 
 
+@pytest.fixture
+def age_as_proxy(con):
+    """Options for a card that rewards age, on a table where the favored group is older and age says nothing of y."""
+    rng = np.random.default_rng(0)
+    favored = rng.random(3000) < 0.5
+    income = rng.normal(30 + 5 * favored, 10)
+    age = np.where(rng.random(3000) < 0.1 + 0.6 * favored, 70, 40)
+    repaid = income + rng.normal(0, 10, 3000) > 30
+    put(con, {"sex": np.where(favored, "M", "F"), "income": income, "age": age, "y": repaid})
+    edges = ["-inf", *range(15, 55, 3), "inf"]
+    bins = [("income", f"[{low}, {high})", 10 * i) for i, (low, high) in enumerate(pairwise(edges))]
+    card = pd.DataFrame([*bins, ("age", "[-inf, 62)", 0), ("age", "[62, inf)", 3)], columns=CARD.columns)
+    return {"scorecard": card, "cutoff": 70, "sensitive": "sex", "target": "y", "favorable": True}
+
+
+def test_a_repair_that_turns_age_against_older_people_warns(con, age_as_proxy):
+    with warns("counts age against older people"):
+        repaired = fairsql.fit(con, "t", blind=True, min_impact_ratio=0.9, **age_as_proxy)
+    younger, older = repaired.scorecard.to_pandas().query("feature == 'age'")["points"]
+    assert older < younger
+
+
+def test_monotone_keeps_a_repair_from_turning_age_against_older_people(con, age_as_proxy):
+    repaired = fairsql.fit(con, "t", blind=True, min_impact_ratio=0.7, monotone={"age": "up"}, **age_as_proxy)
+    younger, older = repaired.scorecard.to_pandas().query("feature == 'age'")["points"]
+    assert older >= younger
+    assert "older people" not in text(repaired)
+
+
 @pytest.mark.slow
+def test_the_record_of_a_search_names_the_repairs_that_turn_age_against_older_people(con, age_as_proxy, tmp_path):
+    search = fairsql.alternatives(con, "t", folds=2, **age_as_proxy)
+    search.report(tmp_path / "search.html")
+    for record in (text(search), (tmp_path / "search.html").read_text()):
+        assert re.search(r"repaired 0\.9[^:]*: The repair counts age against older people", record)
+
+
+@pytest.mark.slow
+@may_warn("counts age against older people")
 def test_a_card_of_a_few_points_is_repaired_in_fractions(con):
     columns = put(con, applicants())
     model = fairsql.fit(con, "t", **REPAIR | {"scorecard": CARD.assign(points=CARD["points"] // 10), "cutoff": 58})

@@ -217,7 +217,10 @@ def driver_blocks(fitted: Fitted, limit: int) -> list[Block]:
         if rest := ranked[limit:]:
             lines.append([f"{len(rest):,} more", figure(sum(driver.gap for driver in rest), f"+{digits}"), ""])
         gap = sum(driver.gap for driver in ranked)
-        lead = "On average" if ranked[0].reveals is not None else "By estimate, on average"
+        is_recorded = ranked[0].reveals is not None
+        lead = "On average" if is_recorded else "By estimate, on average"
         blocks.append(f"{lead} {ranked[0].highest} has {gap:{digits}} more points than {ranked[0].lowest}, from:")
-        blocks.append(Grid(["feature", "points", f"reveals {column}"], lines))
+        # What a feature reveals of an inferred group is not measured, and a dash would read as "nothing".
+        header = ["feature", "points", f"reveals {column}"] if is_recorded else ["feature", "points"]
+        blocks.append(Grid(header, [line[: len(header)] for line in lines]))
     return blocks
