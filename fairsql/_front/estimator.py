@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from fairsql._cutoffs.options import DEFAULT_CONSTRAINT
 from fairsql._front import api
 from fairsql._front.docstrings import documented
 from fairsql._front.model import Model
@@ -50,7 +49,8 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A fair scorecard as a binary classifier. After `fit`, the `fairsql.Model` is `model_`.
 
     `X` holds the sensitive columns beside the features. The columns of an array are named `x0`, `x1` and so on, and
-    `sensitive` may also give them by position.
+    `sensitive` may also give them by position. The constraint is always the one that `get_params` shows, so with
+    `scorecard=`, pass `constraint="none"` to keep one cutoff for everybody.
 
     Example:
         >>> from fairsql.sklearn import FairClassifier
@@ -79,7 +79,7 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         min_group_size: float | None = None,
         delta: float | None = None,
         t: float | None = None,
-        constraint: str = DEFAULT_CONSTRAINT,
+        constraint: str = "demographic_parity",
         tolerance: float | None = None,
         tie_break: str | None = None,
         blind: bool = False,
@@ -96,6 +96,7 @@ class FairClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         scorecard: Any = None,
         cutoff: float | None = None,
         scale: Sequence[float] | None = None,
+        inferred: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         given = {name: value for name, value in locals().items() if name != "self"}
         for name, value in given.items():

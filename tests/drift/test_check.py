@@ -102,7 +102,7 @@ def test_a_small_batch_is_not_drift(con, fit, rows):
     assert "within sampling noise" in str(checks[0])
 
 
-@may_warn("Ties in the score")
+@may_warn("Ties in the score", "The AUC fell")
 @pytest.mark.slow_except("0")
 @pytest.mark.parametrize("seed", range(6))
 def test_a_small_training_set_is_not_drift(con, fit, seed):
@@ -159,7 +159,7 @@ def test_a_batch_with_no_decisions_never_passes(con, fit):
         check_of(model, con, people(9).drop(columns="hours"))
 
 
-@may_warn("Ties in the score", "blind model was built", "Balancing has")
+@may_warn("Ties in the score", "blind model was built", "Balancing has", "The AUC fell")
 @pytest.mark.slow_except("blind")
 @pytest.mark.parametrize("name", ["blind", "nbns"])
 def test_blind_models_need_no_sensitive_column(con, fit, name):

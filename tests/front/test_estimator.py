@@ -154,3 +154,15 @@ def test_the_estimator_checks():
     failed = {r["check_name"]: str(r["exception"])[:300] for r in results if r["status"] == "failed"}
     assert failed == {}
     assert sum(r["status"] == "passed" for r in results) > 40
+
+
+@pytest.mark.slow
+def test_probabilities_of_groups_are_balanced_and_never_decide():
+    rng = np.random.default_rng(0)
+    minority = rng.beta(0.3, 0.9, 4000)
+    merit = rng.normal(size=4000)
+    X = pd.DataFrame({"white": 1 - minority, "black": minority, "merit": merit, "area": rng.normal(minority, 0.3)})
+    y = merit - minority + rng.normal(size=4000) > 0
+    fitted = FairClassifier(inferred={"race": ["white", "black"]}, blind=True, min_impact_ratio=0.8).fit(X, y)
+    assert fitted.model_.features == ("merit", "area")
+    assert (fitted.predict(X) == fitted.predict(X.assign(white=X["black"], black=X["white"]))).all()

@@ -21,7 +21,7 @@ BAD_FITS = [
     ("t", {"target": "yy"}, "no column 'yy'.*Did you mean 'y'"),
     ("t", {"target": ["y"]}, "takes a column name"),
     ("t", {"sensitive": "sx"}, "Did you mean 'sex'"),
-    ("t", {"sensitive": []}, "1 to 8 columns"),
+    ("t", {"sensitive": []}, "sensitive= is empty"),
     ("t", {"features": ["x00"]}, "Did you mean 'x0'"),
     ("t", {"features": []}, "features= is empty"),
     ("t", {"features": [1]}, "a list of names"),

@@ -136,7 +136,10 @@ def test_compare_shares_passes_without_mixing_the_methods_up(con, t, options):
 @pytest.mark.slow_except("20-'F' is not")
 @pytest.mark.parametrize(("women", "why"), [(20, "'F' is not"), (31, "without fold")])
 def test_compare_says_why_it_skips_a_method_unless_that_was_named(con, t, women, why):
-    put(con, people(2000) | {"sex": np.where(np.arange(2000) < women, "F", "M")})
+    columns = people(2000) | {"sex": np.where(np.arange(2000) < women, "F", "M")}
+    # Only one woman has the favorable label, so the rows without her fold have none.
+    columns["y"][:women] = ["good", *["bad"] * (women - 1)]
+    put(con, columns)
     compared = fairsql.compare(con, "t", folds=2)
     assert list(compared) == ["affnb", "hffnb", "nb", "nbns"]
     assert why in text(compared)

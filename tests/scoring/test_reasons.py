@@ -58,7 +58,7 @@ def expected_reasons(model, trained, scored, count, *, shared, weight):
     return expected
 
 
-@may_warn("Ties in the score", "Too few rows for a cutoff")
+@may_warn("Ties in the score", "Too few rows for a cutoff", "Balancing has")
 @pytest.mark.slow_except("two groups")
 @pytest.mark.parametrize("case", CASES)
 def test_reasons_equal_numpy_on_a_table_and_on_parquet(con, tmp_path, case):
@@ -100,6 +100,7 @@ def test_an_unseen_value_is_a_reason_when_zero_points_is_below_the_mean(con):
     assert scored.select("fair_status, fair_reason_1").fetchall() == [("unseen_value", "job")]
 
 
+@may_warn("far from its other values")
 @pytest.mark.slow
 def test_parquet_and_a_table_agree_on_every_type(con, tmp_path):
     table = tables.typed()

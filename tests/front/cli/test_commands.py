@@ -1,6 +1,7 @@
 """Each command gives what the library gives."""
 
 import inspect
+import io
 import re
 from pathlib import Path
 
@@ -18,14 +19,19 @@ DB = "--db hr.duckdb"
 
 
 @pytest.mark.slow
-def test_every_help_has_an_example_that_runs(run):
+def test_every_help_has_an_example_that_runs(run, monkeypatch):
     Path("hr.duckdb").unlink()
     for name in ("new.json", "old.json"):
         Path(name).write_bytes(Path("model.json").read_bytes())
     for example in EXAMPLES.values():
         assert f"fairsql {example}" in run(f"{example.split()[0]} --help").out
-        if example != "demo":
-            run(example)
+        command, _, piped_file = example.partition(" < ")
+        if piped_file:
+            with duckdb.connect() as con:
+                con.execute(f"COPY (SELECT 1 AS id, * FROM 'new.csv' LIMIT 1) TO '{piped_file}' (FORMAT json)")
+            monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path(piped_file).read_bytes())))
+        if command != "demo":
+            run(command)
     assert "<html" in Path("report.html").read_text()
 
 
