@@ -172,7 +172,19 @@ class StageColumns:
             notes.append(Note("no_step", text))
         if not self.decision:
             notes += self._order_warnings(funnel, marked)
+            notes += self._placeholder_warnings(funnel, marked)
         return notes
+
+    def _placeholder_warnings(self, funnel: Funnel, marked: Crosstab) -> Iterator[Note]:
+        """Warn of a later step that has a date in every row. Some systems write a fixed date in place of a blank."""
+        for name, step in zip(self.names[1:], funnel.steps[1:], strict=True):
+            is_date = self.source.usable(name, "stages=").family == "time"
+            if is_date and (step.yes_no_codes(marked) == YES).all():
+                yield warning(
+                    "stages",
+                    f"{name!r} has a date in every row, so everybody counts as having reached it, and no gap can show "
+                    "there. If a date such as 1900-01-01 stands for a step that was not reached, make it blank.",
+                )
 
     def _order_warnings(self, funnel: Funnel, marked: Crosstab) -> Iterator[Note]:
         """Warn of a column that fewer rows reached than the next. Since the next implies it, its gap is hidden."""

@@ -9,6 +9,7 @@
 `min_group_size=` replaces all three sizes. A group in `unknown=` is never compared or balanced, and always pooled.
 """
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -231,8 +232,12 @@ def absent_unknown_warnings(groups: Groups, unknown: Sequence[object] | None) ->
     if not absent:
         return []
     values = [groups.columns[p].show(value) for p in positions for value in groups.bins(p).values]
-    text = f"No group is {listing(absent)}, which unknown= lists.{suggestion(str(absent[0]), values)}"
-    return [warning("unknown", text)]
+    advice = suggestion(str(absent[0]), values)
+    # The shell splits a list at its commas, so suggesting such a value would only repeat what was typed.
+    if split_values := [value for value in values if "," in value and value.split(",")[0] in absent]:
+        quoted = shlex.quote(f'"{split_values[0]}"')
+        advice = f" In a shell, a value that holds a comma needs two pairs of quotes: {quoted}."
+    return [warning("unknown", f"No group is {listing(absent)}, which unknown= lists.{advice}")]
 
 
 def listed_unknown(given: object) -> list[object] | None:

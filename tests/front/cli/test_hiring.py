@@ -40,6 +40,25 @@ def test_selected_takes_commas_unless_they_are_in_a_value(run, table):
     assert run(f"{AUDIT} --selected offered,interviewed --json").json["selection_rate"] == (table["step"] == 1).mean()
 
 
+def test_the_advice_for_an_unknown_value_with_a_comma_can_be_pasted(run, table):
+    table.assign(sex=table["sex"].mask(table.index < 40, "No, I'd rather not")).to_csv("export.csv", index=False)
+    audit = f"{AUDIT} --selected offered --json --unknown"
+    warned = run(f"""{audit} "No, I'd rather not" """)
+    advice = re.search(r"two pairs of quotes: (.*)\.", warned.err)[1]
+    assert warned.json["unknown_group"] == 0
+    assert run(f"{audit} {advice}").json["unknown_group"] == 40
+
+
+def test_a_placeholder_date_that_passes_everybody_is_a_warning(run, table):
+    audit = "audit export.csv --sensitive sex --stages applied_on,offered_on"
+    table = table.assign(applied_on="2025-01-01")
+    table.to_csv("export.csv", index=False)
+    assert "in every row" not in run(audit).err
+    table.fillna({"offered_on": pd.Timestamp("1900-01-01")}).to_csv("export.csv", index=False)
+    assert "Warning: 'offered_on' has a date in every row" in run(f"{audit} -o audit.xlsx").err
+    assert "has a date in every row" in str(list(openpyxl.load_workbook("audit.xlsx")["Findings"].values))
+
+
 def test_a_gate_judges_every_step(run):
     furthest = {"F": {"a": 140, "b": 10, "c": 50}, "M": {"a": 100, "b": 50, "c": 50}}
     rows = [f"{sex},{step}\n" * count for sex in furthest for step, count in furthest[sex].items()]
