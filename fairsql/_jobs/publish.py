@@ -157,7 +157,8 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
             raise error
     left_behind = [warning("publishing", text) for text in publisher.warnings]
     replacement = _replacement_notes(publisher.replaced, written)
-    return replace(written, notes=(*notes, *replacement, *left_behind), replaced=publisher.replaced.rows)
+    notes = (*notes, *_unproven_gap_note(written, options), *replacement, *left_behind)
+    return replace(written, notes=notes, replaced=publisher.replaced.rows)
 
 
 @contextmanager
@@ -179,7 +180,7 @@ def _replacement_notes(replaced: Replaced, written: WrittenBatch) -> list[Note]:
     """Warn if `replace_by` removed far more rows than were written, or another model's decisions."""
     notes = []
     removed = f"replace_by= removed {replaced.rows:,} rows of {written.into!r}"
-    if replaced.rows > max(2 * written.rows, written.rows + _FEW_ROWS):
+    if is_far_fewer(written.rows, replaced.rows):
         text = (
             f"{removed}, and only {written.rows:,} were written. If the batch was incomplete, score it again in full; "
             "to replace single rows, name their key."
@@ -199,6 +200,11 @@ def _replacement_notes(replaced: Replaced, written: WrittenBatch) -> list[Note]:
             text = f"{removed}, which were decided by another model: its comment names {listing(others_in_table)}."
             notes.append(warning("replaced", f"{text} {consequence}"))
     return notes
+
+
+def is_far_fewer(new_rows: float, old_rows: float) -> bool:
+    """Whether a re-run has so few rows that it is probably a part of what it replaces."""
+    return old_rows > max(2 * new_rows, new_rows + _FEW_ROWS)
 
 
 def replace_by_columns(options: WriteOptions, written: list[str], advice: str) -> tuple[str, ...]:
@@ -249,8 +255,26 @@ def _gap_failures(written: WrittenBatch, options: BatchOptions) -> list[str]:
         # `_unscored_failure` judges that limit, by rows and not weights. Here it only excuses the undecided rows.
         limits["max_unscored"] = 1
     failures = gates.failures(written.with_estimates or written.outcomes, limits, options.gate)
+    columns = written.outcomes.groups.names
+    if options.gate == "interval" and len(columns) > 1 and not failures:
+        # The combinations have wide intervals, which can hide a gap that is plain in one column alone.
+        for position, column in enumerate(columns):
+            marginal = written.outcomes.marginal(position)
+            if marginal.comparison.gap is not None:  # a small batch may have only one value of a column
+                failures += gates.failures(marginal, limits, options.gate, where=f" by {column}")
     too_wide = failures and (written.gap or 0) > options.max_gap
     return [*failures, "If the population has changed, recalibrate."] if too_wide else failures
+
+
+def _unproven_gap_note(written: WrittenBatch, options: BatchOptions) -> list[Note]:
+    """Say so if a batch passed only because its interval reaches back to the limit."""
+    if options.gate != "interval" or not _gap_failures(written, replace(options, gate="point")):
+        return []
+    text = (
+        f"The parity gap is over max_gap={options.max_gap}, and passed only because chance could explain that. "
+        "This does not show that the rates are equal, so audit several batches together."
+    )
+    return [Note("unproven_gap", text)]
 
 
 def _unscored_failure(written: WrittenBatch, limit: float | None) -> list[str]:

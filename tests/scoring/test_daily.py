@@ -156,3 +156,29 @@ def test_the_interval_gate_passes_honest_days_and_fails_a_real_gap(adult, adult_
     gated = {"if_exists": "replace", "max_gap": 0.05, "gate": "interval"}
     assert sum(fails(f"FROM adult WHERE rowid // 49 = {day}") for day in range(40)) <= 2
     assert fails("FROM scored WHERE sex = 'Male' OR fair_decision OR rowid % 4 = 0 LIMIT 1000")
+
+
+@pytest.fixture
+def thin_model(db):
+    """A model of 16 groups, each of which it selects from a `pay` of 30 out of 0 to 59."""
+    db.execute("""
+        CREATE TABLE thin AS SELECT sex, race, pay, (pay >= 30) != (pay % 5 = 0) AS good
+        FROM unnest(['F', 'M']) s(sex), range(8) r(race), range(60) p(pay)""")
+    return fairsql.fit(db, "thin", target="good", favorable=True, sensitive=["sex", "race"], bins={"pay": [30]})
+
+
+def test_a_batch_does_not_pass_an_interval_gate_because_its_groups_are_thin(db, thin_model):
+    gated = {"max_gap": 0.1, "gate": "interval"}
+    thin_model.write_scores(db, "thin", "even", **gated)
+    db.execute("CREATE TABLE day AS SELECT sex, race, if(sex = 'F' AND pay < 45, 0, pay) AS pay FROM thin")
+    assert thin_model.audit(db, "day").parity_gap_interval[0] < 0.1
+    with pytest.raises(fairsql.GateError, match=r"gap by sex is 0\.25, .* recalibrate"):
+        thin_model.write_scores(db, "day", "uneven", **gated)
+
+
+@pytest.mark.parametrize(("limit", "noted"), [(0.05, True), (0.2, False)])
+def test_a_batch_that_passes_only_for_lack_of_evidence_says_so(db, thin_model, limit, noted):
+    day = fairsql.Query("FROM thin WHERE race = 0 AND (sex = 'M' OR pay < 50)")
+    batch = thin_model.write_scores(db, day, "day_scores", max_gap=limit, gate="interval")
+    assert batch.parity_gap == pytest.approx(30 / 60 - 20 / 50)
+    assert ("chance could explain" in " ".join(str(batch).split())) == noted
