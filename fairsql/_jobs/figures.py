@@ -10,8 +10,8 @@ from fairsql._engines import publisher_for, reader_for
 from fairsql._engines.downloads import local_publisher
 from fairsql._engines.outputs import Destination
 from fairsql._engines.publisher import Publisher
-from fairsql._jobs.publish import WriteOptions, replace_by_columns
-from fairsql._model.errors import FairSQLError
+from fairsql._jobs.publish import WriteOptions, is_far_fewer, replace_by_columns
+from fairsql._model.errors import FairSQLError, listing
 from fairsql._model.notes import Note, warning
 from fairsql._sql import syntax as s
 from fairsql._sql.tables import Table, is_file
@@ -42,10 +42,46 @@ def write_figures(con: object, name: str, figures: pa.Table, by: Sequence[str], 
     with local_publisher() if is_file(name) else nullcontext(publisher_for(reader)) as publisher:
         if into.if_exists == "replace" and not is_file(name):
             _require_figures(publisher, name)
+        shrunk = _shrunk_slices(publisher, into, rows, by) if replace_by and not is_file(name) else []
         reads_nothing = Table("the figures", s.select({"one": 1}), (), origin="query")
         with publisher.holding(rows, into) as query, publisher.stage(into, reads_nothing, query, hidden=()):
             pass  # there is no gate: a run that failed one is published too
-    return [warning("publishing", text) for text in publisher.warnings]
+    return [*shrunk, *(warning("publishing", text) for text in publisher.warnings)]
+
+
+def _shrunk_slices(publisher: Publisher, into: Destination, figures: pa.Table, by: Sequence[str]) -> list[Note]:
+    """Warn if a slice's figures are about to give way to those of far fewer rows, as a month's to one day's."""
+    if not by or not publisher.has_table(into.name):
+        return []
+    published = publisher.reader.describe(into.name)
+    level, size = unclashed("level", by), unclashed("overall_rows", by)
+    keys = list(dict.fromkeys([*by, *into.replace_by]))
+    columns = {name: s.column(column.name) for name in [*keys, size] if (column := published.find(name))}
+    if len(columns) <= len(keys):
+        return []  # the append is refused, with an error that names the columns
+    old_figures = publisher.reader.fetch(s.select(columns, published.relation).distinct())
+
+    def slice_sizes(table: pa.Table) -> dict[tuple[object, ...], float]:
+        sizes: dict[tuple[object, ...], float] = {}
+        for row in table.select([*keys, size]).to_pylist():
+            if row[level] == "slice":
+                key = tuple(row[name] for name in keys)
+                sizes[key] = max(sizes.get(key, 0), row[size] or 0)
+        return sizes
+
+    old_sizes = slice_sizes(old_figures)
+    shrunk = [
+        f"{' / '.join(map(str, key[: len(by)]))} (from {old_sizes[key]:,.0f} to {new_size:,.0f})"
+        for key, new_size in slice_sizes(figures).items()
+        if is_far_fewer(new_size, old_sizes.get(key, 0))
+    ]
+    if not shrunk:
+        return []
+    text = (
+        f"replace_by= replaced figures in {into.name!r} with those of far fewer rows: {listing(shrunk)}. "
+        "If this run read only a part of a slice, run it again on the whole slice."
+    )
+    return [warning("replaced", text)]
 
 
 def _require_figures(publisher: Publisher, name: str) -> None:

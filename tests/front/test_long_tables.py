@@ -176,3 +176,20 @@ def test_a_users_column_keeps_its_name_and_type_and_a_file_can_be_written(db, mo
     audit.write(db, tmp_path / "fairness.parquet")
     last = pq.read_table(tmp_path / "fairness.parquet").to_pylist()[-1]
     assert (last["Level"], last["run_at"], last["level_"], type(last["run_at_"])) == (3, True, "slice", datetime)
+
+
+@pytest.mark.parametrize("command", ["audit", "check"])
+def test_a_day_that_replaces_its_months_figures_draws_a_warning(db, model, command, recwarn):
+    def warnings_of(condition):
+        result = getattr(model, command)(db, fairsql.Query(f"FROM people WHERE {condition}"), **MONTHLY)
+        recwarn.clear()
+        result.write(db, "figures", **RERUN)
+        return [str(warning.message) for warning in recwarn]
+
+    january, day = "month(applied_on) = 1", "applied_on = '2025-01-02'"
+    month_rows, day_rows = db.execute(f"SELECT count_if({january}), count_if({day}) FROM people").fetchone()
+    assert warnings_of("true") == []
+    assert warnings_of(january) == []
+    (text,) = warnings_of(day)
+    assert f"2025-01-01 (from {month_rows} to {day_rows})" in text
+    assert warnings_of(january) == []
