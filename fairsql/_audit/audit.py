@@ -43,13 +43,13 @@ class _Roles:
 def audit(source: Source, options: AuditOptions) -> Outcomes:
     """Find the columns that the options name, and audit either one decision or a funnel of several steps."""
     options.require_consistent()
-    decision = None if options.decision is None else source.usable(options.decision, "decision=")
+    decision = None if options.decision is None else source.usable_column(options.decision, "decision=")
     if decision:
         _require_no_dates(decision, options)
     columns = AuditColumns.of(source, options.sensitive, options)
     roles = _Roles(
         decision=decision,
-        label=None if options.target is None else source.usable(options.target, "target="),
+        label=None if options.target is None else source.usable_column(options.target, "target="),
         weight=weight_column(source, options.weight),
         person=None if options.person is None else person_column(source, options.person, columns, decision),
     )
@@ -65,7 +65,8 @@ def _audit_decisions(source: Source, columns: AuditColumns, roles: _Roles, optio
     if options.score is None:
         counted = columns.count(columns.source, [decision, roles.label], roles.weight)
     else:
-        source.usable(options.score, "score=")  # it must be the table's own, and not a column added for the slices
+        # The score must be the table's own column, and not one that was added for the slices.
+        source.usable_column(options.score, "score=")
         lower_is_better = options.higher_is_better is not None and not options.higher_is_better
         split = split_at_median(columns.source, options.score, roles.weight, negated=lower_is_better)
         if options.cutoff is not None:

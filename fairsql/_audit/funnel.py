@@ -89,7 +89,7 @@ class StageColumns:
         if decision:
             return StageColumns(source, names, (decision,) * len(names), decision)
 
-        columns = [source.usable(name, "stages= without decision=") for name in names]
+        columns = [source.usable_column(name, "stages= without decision=") for name in names]
         # Dates and booleans need no check of their values, so one small number can stand for all of them.
         conditions = {}
         for index, column in enumerate(columns):
@@ -178,7 +178,7 @@ class StageColumns:
     def _placeholder_warnings(self, funnel: Funnel, marked: Crosstab) -> Iterator[Note]:
         """Warn of a later step that has a date in every row. Some systems write a fixed date in place of a blank."""
         for name, step in zip(self.names[1:], funnel.steps[1:], strict=True):
-            is_date = self.source.usable(name, "stages=").family == "time"
+            is_date = self.source.usable_column(name, "stages=").family == "time"
             if is_date and (step.yes_no_codes(marked) == YES).all():
                 yield warning(
                     "stages",

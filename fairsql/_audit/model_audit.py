@@ -162,7 +162,7 @@ def label_in(source: Source, fitted: Fitted) -> Column | None:
     column = source.find(fitted.target.column.name) if fitted.target else None
     if column is None or column.kind == "null":
         return None
-    return source.usable(column.name, "the audit")
+    return source.usable_column(column.name, "the audit")
 
 
 def labels_in(counted: Crosstab, label: Column, target: Target) -> FavorableValues:

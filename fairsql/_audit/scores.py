@@ -106,7 +106,7 @@ class MedianSplit:
 
 
 def split_at_median(source: Source, name: str, weight: Column | None, *, negated: bool) -> MedianSplit:
-    score = source.usable(name, "score=")
+    score = source.usable_column(name, "score=")
     if score.family != "number":
         raise FairSQLError(f"score= needs a numeric column, and {score.name!r} is {source.types.get(score.name)}.")
     low, high = _middle_scores(source, score, weight)

@@ -119,7 +119,7 @@ def columns_named(
     source: Source, option: str, names: str | Sequence[str] | None, bins: BinsArgument | None
 ) -> tuple[Column, ...]:
     """Return the columns that an option names, with the bands that `bins=` gives them."""
-    columns = dict.fromkeys(source.usable(name, f"{option}=") for name in names_in(option, names))
+    columns = dict.fromkeys(source.usable_column(name, f"{option}=") for name in names_in(option, names))
     return with_bands(source, list(columns), bins)
 
 

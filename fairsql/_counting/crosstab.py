@@ -129,7 +129,7 @@ def weight_column(source: Source, name: str | None) -> Column | None:
     """The column that `weight=` names, which must be numeric."""
     if name is None:
         return None
-    column = source.usable(name, "weight=")
+    column = source.usable_column(name, "weight=")
     if column.family != "number":
         raise FairSQLError(f"weight= needs a numeric column, and {name!r} is {source.types.get(column.name)}.")
     return column

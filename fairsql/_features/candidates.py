@@ -72,7 +72,7 @@ def candidate_features(
 ) -> CandidateFeatures:
     """Choose the candidates without reading a row, and check the options that name them."""
     excluded = {source.column(name, "exclude=") for name in names_in("exclude", options.exclude)}
-    categorical = {source.usable(name, "categorical=") for name in names_in("categorical", options.categorical)}
+    categorical = {source.usable_column(name, "categorical=") for name in names_in("categorical", options.categorical)}
     with_roles = {column.name for column in roles.columns}
     # A number whose bands make the groups, such as age, is a feature too if features= names it.
     banded = {column.name for column in roles.groups.columns if column.bands}
@@ -87,7 +87,7 @@ def candidate_features(
             if reason := _reason_to_leave_out(source, column, excluded, fold_key):
                 left_out[column.name] = reason
             else:
-                columns.append(source.usable(column.name, "features="))
+                columns.append(source.usable_column(column.name, "features="))
         # Identifiers and constants may yet drop out, so a table just over the limit is counted first.
         require_within_limit(len(columns), slack=MAX_FEATURES // 10)
     else:
@@ -153,13 +153,13 @@ def _categorical_by_type(
     """Return the numbers that a frame types as categorical, unless the caller gives them cuts or special codes."""
     as_numbers = {column for column, bins in given_bins.items() if not any(map(is_list, as_list(bins)))}
     if isinstance(special, Mapping):
-        as_numbers |= {source.usable(name, "special=") for name in special}
+        as_numbers |= {source.usable_column(name, "special=") for name in special}
     numbers = {column for column in features if column.family == "number" and column.name in source.categoricals}
     return numbers - as_numbers
 
 
 def _named_features(source: Source, features: Names, with_roles: set[str]) -> Sequence[Column]:
-    named = list(dict.fromkeys(source.usable(name, "features=") for name in names_in("features", features)))
+    named = list(dict.fromkeys(source.usable_column(name, "features=") for name in names_in("features", features)))
     if not named:
         raise FairSQLError("features= is empty. Name at least one column, or leave it out to use them all.")
     if clashes := [column.name for column in named if column.name in with_roles]:

@@ -141,7 +141,7 @@ def _other_protected_columns(rows: Rows, roles: Roles) -> Iterator[_ProtectedCol
         if name in taken:
             continue
         try:
-            column = source.usable(name, "the fit")
+            column = source.usable_column(name, "the fit")
         except FairSQLError:
             continue
         try:

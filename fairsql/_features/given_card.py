@@ -115,7 +115,7 @@ def _rows_by_column(source: Source, card: CardTable) -> tuple[dict[Column, list[
                 raise card.error(row, f"it is a second constant, after {constants[0]}. Keep one.")
             constants.append(row)
         elif column:
-            rows_by_column.setdefault(source.usable(column.name, "scorecard="), []).append(row)
+            rows_by_column.setdefault(source.usable_column(column.name, "scorecard="), []).append(row)
         elif row.feature.strip():
             names = [column.name for column in source.columns]
             hint = suggestion(row.feature, names) or f" Its columns are {listing(names, 30)}."

@@ -45,7 +45,7 @@ class CalibrateOptions(GoalOptions, SurveyOptions):
 def calibrate(source: Source, options: CalibrateOptions, progress: Progress) -> Fitted:
     """Set cutoffs on a score column as the default method would on its own points."""
     progress("Finding groups", 0.0)
-    score = source.usable(options.score, "score=")
+    score = source.usable_column(options.score, "score=")
     if score.family != "number":
         raise FairSQLError(f"score= needs a numeric column, and {score.name!r} is {source.types.get(score.name)}.")
     labelled = options.needs_labels or options.target is not None or options.favorable is not None

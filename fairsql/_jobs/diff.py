@@ -45,7 +45,7 @@ def count_changes(source: Source, new: Fitted, old: Fitted) -> DecisionChanges:
     source.require_model_columns(old.rule.columns)
     sensitive = sensitive_in(source, new) or sensitive_in(source, old)
     target = new.target or old.target
-    label = source.usable(target.column.name, "the diff") if target and source.find(target.column.name) else None
+    label = source.usable_column(target.column.name, "the diff") if target and source.find(target.column.name) else None
     weight, notes = model_weight(source, new if new.settings.weight else old)
     keys = [*sensitive, *filter(None, [label])]
 

@@ -106,7 +106,7 @@ def write_scores(source: Source, name: str, fitted: Fitted, options: BatchOption
     into = Destination(name, options.if_exists, fitted.rule.id, fitted.settings.method, replace_by, model_column)
     # Probabilities are read only for a gate, so that bad ones never keep a batch from being scored.
     inferred = [] if options.max_gap is None else [estimate.attribute for estimate in fitted.estimates]
-    probabilities = [source.usable(name, "max_gap=") for attribute in inferred for name in attribute.names]
+    probabilities = [source.usable_column(name, "max_gap=") for attribute in inferred for name in attribute.names]
     needs_recorded = fitted.rule.groups.columns or not inferred
     if options.max_gap is not None and not (fitted.rule.groups.columns or inferred):
         raise FairSQLError("max_gap= compares groups, and this model was fitted with none. Drop max_gap=.")
@@ -227,7 +227,7 @@ def sensitive_in(source: Source, fitted: Fitted) -> list[Column]:
         column = source.find(trained.name)
         if column is None or column.kind == "other":
             return []
-        column = source.usable(column.name, "the groups")
+        column = source.usable_column(column.name, "the groups")
         as_trained = trained.bands and column.family == trained.family
         columns.append(Column(column.name, trained.kind, trained.bands) if as_trained else column)
     return columns

@@ -21,7 +21,7 @@ def by_column(source: Source, option: str, given: object, example: str) -> dict[
         return {}
     if not isinstance(given, Mapping):
         raise FairSQLError(f"{option}= takes a mapping from column names, such as {example}, not {given!r:.80}.")
-    return {source.usable(name, f"{option}="): value for name, value in given.items()}
+    return {source.usable_column(name, f"{option}="): value for name, value in given.items()}
 
 
 def bins_by_column(source: Source, bins: object) -> dict[Column, Any]:

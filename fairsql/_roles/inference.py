@@ -44,14 +44,14 @@ class RoleOptions(declare.Options):
 def sensitive_columns(source: Source, given: Names | None) -> tuple[Column, ...]:
     """The columns that `sensitive=` names. By default it is the one named for sex, or else the one protected one."""
     if given is not None:
-        columns = tuple(dict.fromkeys(source.usable(n, "sensitive=") for n in names_in("sensitive", given)))
+        columns = tuple(dict.fromkeys(source.usable_column(n, "sensitive=") for n in names_in("sensitive", given)))
         if not 1 <= len(columns) <= MAX_SENSITIVE_COLUMNS:
             raise FairSQLError(f"sensitive= takes 1 to {MAX_SENSITIVE_COLUMNS} columns, not {len(columns)}.")
         return columns
     protected = [column for column in source.columns if vocabulary.names_protected(column.name)]
     candidates = [column for column in protected if vocabulary.names_sex(column.name)] or protected
     if len(candidates) == 1:
-        return (source.usable(candidates[0].name, "sensitive="),)
+        return (source.usable_column(candidates[0].name, "sensitive="),)
     names = [column.name for column in candidates or sorted(source.columns, key=lambda c: c.kind != "text")]
     raise UnclearRoleError(
         f"Cannot tell which column of {source.name!r} is sensitive. Candidates: {listing(names, 30)}.",
@@ -68,7 +68,7 @@ def likely_target(source: Source, taken: Sequence[Column]) -> Column | None:
 def target_column(source: Source, given: str | None, taken: Sequence[Column]) -> Column:
     """The column that `target=` names, or else the one that can be inferred. `taken` have another role."""
     if given is not None:
-        return source.usable(given, "target=")
+        return source.usable_column(given, "target=")
     candidates = _target_candidates(source, taken, trust_first_rows=False)
     if len(candidates) == 1:
         return candidates[0]

@@ -17,7 +17,7 @@ _ADVICE = "Make a true/false column for the rule in a view, such as arrears > 2 
 
 def knockout_columns(source: Source, given: Names | None, taken: Sequence[Column | None]) -> tuple[Column, ...]:
     """Return the knock-out columns. `taken` are the columns that have another role."""
-    columns = tuple(dict.fromkeys(source.usable(name, "knockout=") for name in names_in("knockout", given)))
+    columns = tuple(dict.fromkeys(source.usable_column(name, "knockout=") for name in names_in("knockout", given)))
     if len(columns) > MAX_KNOCKOUTS:
         raise FairSQLError(f"knockout= takes up to {MAX_KNOCKOUTS} columns, not {len(columns)}. Join some in a view.")
     for column in columns:

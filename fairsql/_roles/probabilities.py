@@ -52,7 +52,7 @@ def inferred_attributes(source: Source, given: object) -> tuple[InferredAttribut
 
 
 def _attribute(source: Source, name: str, given: Names) -> InferredAttribute:
-    columns = tuple(dict.fromkeys(source.usable(column, "inferred=") for column in names_in("inferred", given)))
+    columns = tuple(dict.fromkeys(source.usable_column(column, "inferred=") for column in names_in("inferred", given)))
     if not 2 <= len({key_of(column.name) for column in columns} - {None}) == len(columns) <= MAX_INFERRED_GROUPS:
         raise FairSQLError(
             f"inferred= needs 2 to {MAX_INFERRED_GROUPS} different columns for {name!r}, one for each group, and has "

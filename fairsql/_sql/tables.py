@@ -64,7 +64,7 @@ class Table:
         hint = suggestion(name, names) or f" Its columns are {listing(names, 30)}."
         raise FairSQLError(f"{self.name!r} has no column {name!r}, which {wanted_for} needs.{hint}")
 
-    def usable(self, name: object, wanted_for: str) -> Column:
+    def usable_column(self, name: object, wanted_for: str) -> Column:
         """Like `column`, but a column whose values cannot be binned is an error too."""
         column = self.column(name, wanted_for)
         if column.name in self.column_errors:

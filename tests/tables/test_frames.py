@@ -84,7 +84,7 @@ def test_pandas_columns_are_shared_and_keep_their_meaning(con):
         }  # fmt: skip
         assert opened.reader.ask('SELECT count("7"), min(band) FROM _fs_frame') == [(1, "(-1, 0]")]
         with refused("'mixed'.*int and str"):
-            opened.usable("mixed", "features=")
+            opened.usable_column("mixed", "features=")
 
 
 @pytest.mark.parametrize(
