@@ -75,7 +75,14 @@ def test_every_method_gives_the_same_id(both, request, name, method):
     assert len(model.features) >= 10
 
 
-@may_warn("Ties in the score", "Too few rows for a cutoff", "Balancing has turned", "not balanced", "The impact ratio")
+@may_warn(
+    "Ties in the score",
+    "Too few rows for a cutoff",
+    "Balancing has",
+    "not balanced",
+    "The impact ratio",
+    "leaves a gap",
+)
 @pytest.mark.parametrize(
     "options",
     [

@@ -15,6 +15,7 @@ from sqlglot import exp
 
 _POSTGRES_TYPES = {
     "string": "text",
+    "large_string": "text",
     "bool": "boolean",
     "int8": "smallint",
     "int16": "smallint",
