@@ -120,7 +120,8 @@ def on_postgres(path: Path, rows: int, repeats: int) -> None:
 
 
 def on_spark(path: Path, rows: int, repeats: int) -> None:
-    spark = servers.spark_session(path.parent, "local[*]", **{"spark.driver.memory": "4g"})
+    settings = {"spark.driver.memory": "4g", "spark.driver.extraJavaOptions": ""}
+    spark = servers.spark_session(path.parent, "local[*]", **settings)
     spark.read.parquet(str(path)).createTempView("large")
     spark.table("large").where(f"id < {_WARM_UP_ROWS}").createTempView("small")
     contenders = {"fairsql": fairsql_fit, "MLlib": mllib_fit}

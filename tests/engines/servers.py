@@ -87,6 +87,8 @@ def spark_session(folder, master="local[2]", **settings):
     defaults = {
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.host": "127.0.0.1",
+        # On small tables, Java's optimising compiler takes more time than it saves.
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
         "spark.driver.memory": "2g",
         "spark.log.level": "OFF",
         "spark.ui.enabled": "false",
