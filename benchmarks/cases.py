@@ -130,7 +130,7 @@ CASES = {
     "pandas stack": Case("plain", partial(_peer, "pandas_stack"), compared=False),
     "NumPy": Case("plain", partial(_peer, "plain_numpy"), compared=False),
     "fit": Case("plain", _call(fairsql.fit)),
-    "given scorecard": Case("plain", _given_card),
+    "given scorecard": Case("plain", _given_card, compared=False),
     "fit without race": Case("no_race", _call(fairsql.fit)),
     "fit, 10x the rows": Case("large", _within_512_mb),
     "cv2nb": Case("plain", _call(fairsql.fit, method="cv2nb")),
@@ -145,7 +145,7 @@ CASES = {
     "fit, a fifth of the rows as CSV": Case("csv", _call(fairsql.fit)),
     "loans: floor": Case("loans", _floor, compared=False),
     "loans: fit": Case("loans", _call(fairsql.fit, **_LOANS, sensitive="sex")),
-    "loans: given scorecard": Case("loans", partial(_given_card, **_LOANS, sensitive="sex")),
+    "loans: given scorecard": Case("loans", partial(_given_card, **_LOANS, sensitive="sex"), compared=False),
     "loans: scorecard": Case(
         "loans", _call(fairsql.fit, **_LOANS, sensitive="sex", method="afflr", constraint="none", monotone="auto")
     ),
