@@ -76,9 +76,13 @@ def no_evidence_in_ranges(
 ) -> NoEvidence | None:
     """Add a column's unlabelled ranges to what its bins lack. It is None if no training row lacks evidence either."""
     ranges = _merged([*empty_bins, *_unlabelled_ranges(counted, rows, codes)])
-    if ranges or values or counted.infinite or _has_rows_beyond_labelled_span(counted, codes):
-        # Infinite numbers are always out of range. Any other such rows have no label, and are counted after the fit.
-        return NoEvidence(counted.column.name, ranges, tuple(values), rows_out_of_range=counted.infinite / rows.unit)
+    # Infinite numbers are always out of range. Any other such rows have no label, so this is an upper bound, which
+    # `with_rows_lacking_evidence` replaces by a count.
+    most_out_of_range = counted.infinite
+    if ranges or _has_rows_beyond_labelled_span(counted, codes):
+        most_out_of_range += int(rows.totals[:, UNKNOWN].sum())
+    if ranges or values or most_out_of_range:
+        return NoEvidence(counted.column.name, ranges, tuple(values), rows_out_of_range=most_out_of_range / rows.unit)
     return None
 
 

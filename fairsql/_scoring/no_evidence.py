@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from fairsql._counting.rows import Rows, whole_sum
 from fairsql._features.evidence import MANY_ROWS, row_weight
 from fairsql._model.arrays import UNKNOWN
+from fairsql._model.bins import Ranges
 from fairsql._model.columns import Column
 from fairsql._model.errors import listing
 from fairsql._model.fitted import Fitted, NoEvidence
@@ -22,11 +23,11 @@ _MOST_SHOWN = 4
 def with_rows_lacking_evidence(fitted: Fitted, rows: Rows) -> Fitted:
     """Return a new model with the count of its training rows that lack evidence, and a note or a warning of them.
 
-    That takes one pass, and only if some rows have no label and some values have no labelled row.
+    That takes one pass, and only if some rows have no label and the counts by bin leave room for such rows.
     """
     if not fitted.no_evidence or not rows.totals[:, UNKNOWN].any():
         return fitted
-    names = {lacking.column for lacking in fitted.no_evidence}
+    names = {lacking.column for lacking in fitted.no_evidence if lacking.ranges or lacking.rows_out_of_range}
     beyond = {
         bounds.column: statuses.is_beyond(rows.values, bounds)
         for bounds in statuses.bounds_of(fitted)
@@ -35,6 +36,7 @@ def with_rows_lacking_evidence(fitted: Fitted, rows: Rows) -> Fitted:
     unseen = {
         entry.categories.column: statuses.is_unlabelled_value(rows.values, entry)
         for entry in statuses.unlabelled_values_of(fitted)
+        if _may_have_rows(fitted, entry)
     }
     conditions = [*beyond.values(), *unseen.values()]
     if not conditions:
@@ -57,6 +59,16 @@ def with_rows_lacking_evidence(fitted: Fitted, rows: Rows) -> Fitted:
     applying = {"out_of_range": any(weights[: len(beyond)]), "unseen_value": any(weights[len(beyond) :])}
     note = _note(fitted, rows, total, columns, [status for status, applies in applying.items() if applies])
     return replace(fitted, notes=(*fitted.notes, note))
+
+
+def _may_have_rows(fitted: Fitted, unlabelled: statuses.UnlabelledValues) -> bool:
+    """Return False for special codes that no training row had, as in most features when one list serves them all."""
+    feature = [bins.column for bins in fitted.rule.features].index(unlabelled.categories.column)
+    bins = fitted.rule.features[feature]
+    if not isinstance(bins, Ranges):
+        return True
+    empty = statuses.unseen_bins(fitted, feature)
+    return any(code is None or bins.bin_of(code) not in empty for code in unlabelled.categories.values)
 
 
 def _weights_where(rows: Rows, conditions: Sequence[Expr]) -> list[int]:
