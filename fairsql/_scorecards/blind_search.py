@@ -136,6 +136,7 @@ class BlindSearch:
         models_made = 0
         near_misses = 0
         blocked_steps = 0
+        last_move = np.zeros_like(parameters)
         for step in range(MAX_STEPS):
             measured = self._measure(parameters)
             trials += measured.trials
@@ -167,7 +168,12 @@ class BlindSearch:
             if self.is_optional and blocked_steps == _MOST_BLOCKED:
                 break
             longest = _LONGEST_MOVE * _SHORTENING ** max(step - _PATIENCE, 0)
-            parameters = parameters + move / max(1.0, length / longest)
+            move = move / max(1.0, length / longest)
+            if near_misses and step < _PATIENCE and not self.judge.goal.allows_a_gap and move @ last_move < 0:
+                # The last move jumped across equal rates, and a whole move back would do so again.
+                move = move / 2
+            parameters = parameters + move
+            last_move = move
         if not objective.accuracy_share:
             trials += self._drawn_back(min(trials, key=objective.rank))
         return self._best(trials)
