@@ -138,6 +138,7 @@ def test_a_recalibration_does_not_excuse_a_gap(con, fit, name, trained):
         assert any("gap between F and M" in problem for problem in again.check(con, "batch").problems)
 
 
+@pytest.mark.slow
 @may_warn("Balancing has", "Ties in the score", "NULL or NaN score")
 def test_a_check_says_whom_its_gap_leaves_out(con, fit):
     store(con, "batch", people(900, 1, groups=("F", "M", "X")))

@@ -65,6 +65,7 @@ def test_estimates_and_errors_agree_with_statsmodels(con, rates):
     np.testing.assert_allclose(column(result, "p_value")[1:], p_values, atol=0.001)
 
 
+@pytest.mark.slow
 @settings(max_examples=12, derandomize=True, deadline=None)
 @given(st.integers(20, 400), st.lists(st.sampled_from([0, 0.1, 0.5, 1]), min_size=3, max_size=3), st.integers(0, 99))
 def test_certain_groups_give_the_ordinary_audit(con, rows, rates, seed):

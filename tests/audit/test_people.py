@@ -15,6 +15,7 @@ from tests.support.exports import STEPS, assert_equals_pandas, by_person, export
 HIRED = {"decision": "stage", "selected": "offered"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_people_equal_pandas_overall_in_slices_and_at_each_step(con, seed):
     table = export(seed)

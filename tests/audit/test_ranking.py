@@ -99,6 +99,7 @@ def test_auc_is_exact_up_to_100000_distinct_scores(con, distinct, exact):
     assert ("narrow ranges" in text(audit)) != exact
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("limit", "entries"), [("ENTRIES_PER_BATCH", 1500), ("MOST_ENTRIES", 500)])
 def test_counting_in_batches_changes_nothing(con, monkeypatch, result_sizes, limit, entries):
     frame = scored(3000).query("g != 'tiny'")
@@ -132,6 +133,7 @@ def test_a_band_has_the_selection_rate_of_its_decided_rows(con):
     assert rates[1:] == pytest.approx(frame.d.groupby(np.arange(1000) // 100).mean()[1:].tolist())
 
 
+@pytest.mark.slow
 @may_warn("NULL or NaN score")
 def test_a_models_infinite_scores_rank_at_the_ends(con, fit, monkeypatch):
     model = fit(people(1000).assign(w=1), **FITS["calibrate_labelled"])

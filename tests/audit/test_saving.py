@@ -17,6 +17,7 @@ def audit(con):
     return fairsql.audit(con, "t", sensitive=["sex", "=job/[1]"], by="w", **roles)
 
 
+@pytest.mark.slow
 def test_a_workbook_has_numbers_and_text(audit, tmp_path):
     audit.save(tmp_path / "audit.xlsx")
     book = openpyxl.load_workbook(tmp_path / "audit.xlsx")

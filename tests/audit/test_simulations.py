@@ -40,7 +40,7 @@ def covered(intervals, truth):
     return np.mean([low <= truth <= high for low, high in intervals])
 
 
-@pytest.mark.slow_except("sizes1-rates1")
+@pytest.mark.slow
 @pytest.mark.parametrize(("sizes", "rates"), [((1000, 1000), (0.5, 0.3)), ((60, 900), (0.1, 0.4))])
 def test_intervals_cover_about_95_percent(con, sizes, rates):
     draws = audits(con, sizes, rates)

@@ -80,6 +80,7 @@ def test_held_out_accuracy_at_parity(request, table, options, on_adult, on_dutch
     assert (audit.equal_opportunity_gap if "constraint" in options else audit.parity_gap) <= gap
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     st.integers(0, 10**6),

@@ -47,6 +47,7 @@ def misses(selected, rows, rate):
     return np.round(np.maximum(np.abs(selected - rate * rows), RATE_SLACK * rows), 6) if rate else 0 * selected
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(seeds, st.integers(2, 3), st.sampled_from([0, 0.05, 0.15, 0.4]), held_rates)
 def test_equalized_odds_is_brute_force(seed, size, tolerance, rate):

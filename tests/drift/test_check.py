@@ -92,7 +92,7 @@ def noisy(rows, seed):
     return people(rows, seed, groups=tuple("abcd")).assign(town=[f"town {n}" for n in rng.integers(60, size=rows)])
 
 
-@pytest.mark.slow_except("30")
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [3, 30, 200])
 def test_a_small_batch_is_not_drift(con, fit, rows):
     model = fit(noisy(4000, 0), features=["hours", "job", "age", "town"])

@@ -23,6 +23,7 @@ def fit_with(con):
     return fit
 
 
+@pytest.mark.slow
 def test_numbers_in_a_text_column(fit_with):
     written = "if(id % 30 = 0, 'Exempt', round(income, 1)::TEXT)"
     with warns("'z' is text that holds numbers, beside 'Exempt'.*TRY_CAST"):

@@ -13,6 +13,7 @@ def with_column(con, expression, order="rowid"):
     con.execute(f"CREATE OR REPLACE TABLE u AS SELECT {expression} AS z, * FROM t ORDER BY {order}")
 
 
+@pytest.mark.slow
 @may_warn("Ties in the score", "holds dates", "is named as protected, and is kept")
 def test_every_sort_of_column_fits_with_no_preprocessing(con, t):
     con.execute("""CREATE TABLE u AS SELECT x1 > 0 AS flag, (x1 % 2 = 0)::TEXT::ENUM('true', 'false') AS choice,

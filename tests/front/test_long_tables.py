@@ -122,6 +122,7 @@ def test_a_models_tables_count_its_knock_outs_and_mark_its_unknown_groups(db):
         assert shown == db.sql(by_hand).fetchall()
 
 
+@pytest.mark.slow
 def test_a_second_run_adds_no_rows_and_spares_the_slice_of_nulls(db, model):
     def months():
         return db.sql(
@@ -178,6 +179,7 @@ def test_a_users_column_keeps_its_name_and_type_and_a_file_can_be_written(db, mo
     assert (last["Level"], last["run_at"], last["level_"], type(last["run_at_"])) == (3, True, "slice", datetime)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["audit", "check"])
 def test_a_day_that_replaces_its_months_figures_draws_a_warning(db, model, command, recwarn):
     def warnings_of(condition):

@@ -67,6 +67,7 @@ def test_the_table_adds_up(search):
         found.model("blind .9")
 
 
+@pytest.mark.slow
 def test_equally_fair_models_are_seldom_told_apart():
     rng, part, alarms = np.random.default_rng(0), BalancedColumn("sex", ["A", "B"], np.eye(2)), 0
     for _ in range(100):

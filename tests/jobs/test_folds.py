@@ -97,6 +97,7 @@ def test_a_fold_that_takes_all_of_one_label_is_refused(con, t):
         fairsql.cross_validate(con, "t")
 
 
+@pytest.mark.slow
 @may_warn("cv2nb leaves a gap")
 def test_compare_is_cross_validate_on_the_same_folds(con, t):
     compared = fairsql.compare(con, "t", folds=2, seed=3, delta=0.02)

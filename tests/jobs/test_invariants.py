@@ -65,6 +65,7 @@ def test_the_id_is_of_what_decides_only(con, t):
         model.method = "nb"
 
 
+@pytest.mark.slow
 @may_warn("Ties in the score")
 @any_warning
 @settings(max_examples=15)
@@ -209,7 +210,7 @@ def test_tiny_tables_are_held_out_whole_or_refused_for_what_a_fold_lacks(columns
 
 
 @may_warn("NULL or NaN score", "Ties in the score")
-@pytest.mark.slow_except("fit")
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "job",
     [

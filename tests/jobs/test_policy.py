@@ -65,6 +65,7 @@ def test_a_constraint_needs_groups(con, options):
         fairsql.fit(con, "loans", sensitive=[], **LABEL, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"tie_break": "id"}, {"blind": True, "min_impact_ratio": 0.9}], ids=str)
 def test_unknown_groups_are_shown_but_not_compared(con, options, tmp_path):
     fairsql.fit(con, DECLINED, sensitive="sex", unknown=["declined"], rate=0.4, **LABEL, **options).save(

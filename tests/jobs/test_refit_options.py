@@ -74,6 +74,7 @@ GOALS = one_of(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=10, derandomize=True, deadline=None, phases=[Phase.generate])
 @given(COLUMNS, GOALS)
 def test_the_options_of_a_saved_model_fit_it_again(loans, columns, goal):

@@ -88,6 +88,7 @@ def test_bins_that_cover_every_folds_decide_as_each_folds_own(seed, rows, option
         assert job() == without_tables(con, job)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, MemoryError])
 def test_no_table_outlives_a_search_stopped_at_any_statement(con, monkeypatch, stop):
     put(con, people(200, features=2))

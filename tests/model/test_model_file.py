@@ -264,6 +264,7 @@ def test_edits_are_explained(file, old, new, message):
         Model.load(file)
 
 
+@pytest.mark.slow
 def test_an_oversized_file_is_refused(tmp_path):
     path = tmp_path / "large.json"
     path.touch()

@@ -10,7 +10,7 @@ from tests.support.fitting import FINE_BINS, accuracy, applicants, people, point
 
 
 @may_warn("Balancing has")
-@pytest.mark.slow_except("affnb")
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["affnb", "afflr"])
 def test_a_blind_model_closes_the_gap_without_reading_the_group(con, method):
     columns = put(con, people(3000))
@@ -25,6 +25,7 @@ def test_a_blind_model_closes_the_gap_without_reading_the_group(con, method):
     assert scored(con, fresh, "u").mean() == pytest.approx(0.1, abs=0.005)
 
 
+@pytest.mark.slow
 @may_warn("Ties in the score", "is a copy of sex", "The impact ratio is")
 def test_a_blind_model_says_when_it_cannot_close_the_gap(con, t):
     con.execute("UPDATE t SET x0 = sex")
@@ -37,6 +38,7 @@ def test_a_blind_model_says_when_it_cannot_close_the_gap(con, t):
         fairsql.fit(con, "t", blind=True)
 
 
+@pytest.mark.slow
 @may_warn("Balancing has", "Ties in the score")
 def test_a_tolerance_of_zero_that_is_missed_is_said(con):
     put(con, applicants(997))
@@ -75,6 +77,7 @@ def test_a_blind_search_does_not_overshoot_its_ratio(con, method, rate):
     assert 0.7 <= min(min(by_group) / max(by_group) for by_group in group_rates) < 0.73
 
 
+@pytest.mark.slow
 @may_warn("Balancing has")
 def test_small_and_missing_groups_are_reported_but_not_balanced(con):
     columns = applicants()
@@ -87,6 +90,7 @@ def test_small_and_missing_groups_are_reported_but_not_balanced(con):
     assert np.ptp([found[race] for race in ("r1", "r2", "r3")]) < 0.005
 
 
+@pytest.mark.slow
 @may_warn("Balancing has")
 def test_rewarding_arrears_is_named_and_monotone_forbids_it(con):
     rng = np.random.default_rng(0)
@@ -112,6 +116,7 @@ def test_a_search_that_is_cut_short_says_so(con, monkeypatch):
     assert any("leaves a gap of" in str(warning.message) for warning in caught)
 
 
+@pytest.mark.slow
 @may_warn("Balancing has")
 def test_a_blind_scorecard_is_one_card(con):
     put(con, applicants(1000))

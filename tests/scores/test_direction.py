@@ -31,6 +31,7 @@ def test_an_adverse_label_has_no_as_favorable_unless_told(con, spelling):
     assert fairsql.fit(con, "u", favorable="yes").favorable in (1, "yes")
 
 
+@pytest.mark.slow
 def test_a_risk_score_is_refused_until_its_direction_is_given(con):
     columns = applicants()
     put(con, columns | {"risk": columns["arrears"] - np.log(columns["income"])})
@@ -49,6 +50,7 @@ def test_a_risk_score_is_refused_until_its_direction_is_given(con):
     )
 
 
+@pytest.mark.slow
 def test_a_score_that_says_nothing_is_seldom_called_reversed():
     rng, alarms, tables = np.random.default_rng(0), 0, 20_000
     for _ in range(tables):

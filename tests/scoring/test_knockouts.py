@@ -99,6 +99,7 @@ def test_knocked_out_rows_do_not_train_the_card_and_the_rest_make_up_the_rate(co
     assert model.id != fit(con, rate=0.4, tie_break="id", knockout="bankrupt").id
 
 
+@pytest.mark.slow
 def test_a_rate_out_of_reach_is_said_and_spare_places_go_to_other_groups(con):
     with pytest.warns(FairSQLWarning, match=r"selection rate of 0.800 out of reach for 'F' \(at most 0.6"):
         fit(con, rate=0.8)
@@ -156,6 +157,7 @@ def test_reasons_and_statuses_agree_in_sql_and_python(con):
         assert row["fraud"] != "maybe" or row["fair_status"] != "ok"
 
 
+@pytest.mark.slow
 def test_recalibration_calibration_diff_and_gates_count_the_final_decisions(con):
     con.from_df(applicants(seed=2)).create("later")
     model = fit(con, rate=0.4, tie_break="id")
@@ -197,6 +199,7 @@ def test_bad_columns_are_refused(con, knockout, message):
         fit(con, knockout=knockout, features=["income"])
 
 
+@pytest.mark.slow
 def test_a_check_fails_when_the_rules_stop_reading_their_columns(con):
     model = fit(con, knockout="fraud")  # it refuses 4%, which is within every limit on rates
 

@@ -176,6 +176,7 @@ def test_an_other_bin_with_no_label_vouches_for_no_new_value(con):
     assert statuses(con, model, job=["cook", "pirate"]) == ["ok", "unseen_value"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("higher_is_better", [True, False])
 def test_an_outside_score_is_trusted_where_it_has_labels(con, higher_is_better):
     unlabelled = put_without_labels(con, "score < 580")

@@ -140,6 +140,7 @@ def test_a_flag_of_another_command_is_marked(run):
     assert "(--tie-break: a flag of `fairsql fit` and `fairsql calibrate`, not of `fairsql sql`.)" in advice
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("odd", ["\x1b[2J", "\x9b", "\u202e"], ids=ascii)
 def test_nothing_that_a_terminal_acts_on_reaches_it(run, odd):
     with duckdb.connect("hr.duckdb") as con:

@@ -69,6 +69,7 @@ def test_a_gate_judges_every_step(run):
     assert done.json["problems"][0].startswith("The impact ratio at the step 'b' is 0.6")
 
 
+@pytest.mark.slow
 def test_any_command_reads_a_named_sheet(run):
     with pd.ExcelWriter("book.xlsx") as book:
         pd.DataFrame({"title": ["Staff"]}).to_excel(book, sheet_name="Cover", index=False)

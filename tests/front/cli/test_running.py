@@ -131,6 +131,7 @@ def test_a_bad_options_file_is_explained(run, text, message):
     assert message in run(f"fit applicants.csv {options_file(text)}", 2).err
 
 
+@pytest.mark.slow
 def test_register_promote_and_roll_back(run):
     first = Model.load("model.json")
     assert run(f"register model.json hiring {DB} --json").json == {"name": "hiring", "version": 1, "id": first.id}
