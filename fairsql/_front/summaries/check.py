@@ -204,7 +204,8 @@ def check_details(check: Check) -> list[Block]:
         blocks.append(_feature_grid(check))
     if (hidden := check.features.num_rows - _MAX_LINES) > 0:
         blocks.append(worded(f"{hidden:,} more features, which moved less, are in Check.features."))
-    thresholds = ", ".join(f"{name}={limit}" for name, limit in asdict(check._thresholds).items())
+    limits = asdict(check._thresholds)
+    thresholds = ", ".join(f"{name}={limit}" for name, limit in limits.items() if limit is not None)
     return [*blocks, " ".join([*check.notes, f"Thresholds: {thresholds}."])]
 
 
