@@ -96,6 +96,7 @@ def test_an_interval_gate_spares_honest_days_and_catches_real_gaps(limits):
         assert "95% interval" in failure
 
 
+@pytest.mark.slow_except("100")
 @pytest.mark.parametrize("rows", [100, 3000])
 def test_a_tenth_out_of_range_fails_a_check(con, fit, rows):
     batch = people(rows, 1)
@@ -117,6 +118,7 @@ def test_a_rare_feature_that_is_wholly_empty_fails(con, fit):
     assert [problem.split(":")[0] for problem in check.problems] == ["age"]
 
 
+@pytest.mark.slow_except("NULL::INT")
 @pytest.mark.parametrize("key", ["NULL::INT", "7"])
 def test_a_useless_tie_key_fails(con, fit, key):
     model = fit(**FITS["ties"])
@@ -124,6 +126,7 @@ def test_a_useless_tie_key_fails(con, fit, key):
     assert "The tie_break key 'id'" in model.check(con, "batch").problems[0]
 
 
+@pytest.mark.slow_except("False-blind")
 @may_warn("Balancing has", "gap", "Ties in the score", "No rows in 'men' for a fresh cutoff")
 @pytest.mark.parametrize("name", ["blind", "affnb"])
 @pytest.mark.parametrize("trained", [True, False])
@@ -148,6 +151,7 @@ def test_a_check_says_whom_its_gap_leaves_out(con, fit):
     assert "rows of 'X'" in check.problems[0]
 
 
+@pytest.mark.slow
 def test_a_check_by_month(con, fit):
     model = fit()
     store(con, "rows", people(6000, 1))

@@ -45,7 +45,7 @@ def frame(con):
     return rows
 
 
-@pytest.mark.slow_except("sensitive0-None", "sensitive1-w")
+@pytest.mark.slow_except("sensitive0-None")
 @pytest.mark.parametrize("weight", [None, "w"])
 @pytest.mark.parametrize("sensitive", [["g"], ["g", "h"]])
 def test_point_figures_equal_fairlearn(con, frame, sensitive, weight):

@@ -85,7 +85,7 @@ def test_berkeley_has_a_gap_overall_and_none_within_departments(con):
     assert [women["odds_ratio"], women["controlled_p_value"]] == pytest.approx([1.105, 0.217], abs=1e-3)
 
 
-@pytest.mark.slow_except("0", "1")
+@pytest.mark.slow_except("1")
 @pytest.mark.parametrize("seed", range(6))
 def test_a_score(con, seed):
     rows = applicants(con, seed)
@@ -193,6 +193,7 @@ def test_bands_of_age_and_several_selected_values(con):
         fairsql.audit(con, "t", **roles | {"selected": ["hired", "ofered"]})
 
 
+@pytest.mark.slow
 def test_a_model_keeps_its_own_bands(con, fit, tmp_path):
     model = fit(people(600).dropna(subset="age"), sensitive="age", bins={"age": [40]}, features=["hours", "job"])
     for found in (model.audit(con, "train"), model.check(con, "train", by="job")):

@@ -26,6 +26,7 @@ def as_columns(table):
     )
 
 
+@pytest.mark.slow_except("stage-counting0")
 @pytest.mark.parametrize("counting", [{}, {"weight": "w"}, {"person": "who"}])
 @pytest.mark.parametrize("decision", ["stage", None])
 def test_steps_equal_pandas(con, decision, counting):
@@ -65,6 +66,7 @@ def test_a_step_is_the_audit_of_those_who_reached_the_one_before(con):
     assert step.notes[0] == "Selected: reached interviewed, of those who reached screened."
 
 
+@pytest.mark.slow_except("who")
 @pytest.mark.parametrize("person", [None, "who"])
 def test_steps_that_nobody_came_to_have_no_figures(con, tmp_path, person):
     table = export(0).query("step == 0 or (step == 1 and site == 1 and sex == 'M')")

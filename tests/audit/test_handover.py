@@ -44,6 +44,7 @@ def funnel(con):
     return fairsql.audit(con, table, sensitive=["sex", "race"], decision="stage", stages=STEPS, **options)
 
 
+@pytest.mark.slow
 def test_the_workbook_opens_on_its_findings_and_prints_on_one_width(funnel, tmp_path):
     book = saved(funnel, tmp_path)
     assert book.sheetnames == [

@@ -205,6 +205,7 @@ def test_bad_input_is_refused(con, table, options, message):
         audit(con, table, **options)
 
 
+@pytest.mark.slow_except("sensitive1")
 @pytest.mark.parametrize("sensitive", [None, ["sex", "region"]])
 def test_every_output_says_that_it_is_an_estimate(con, tmp_path, sensitive):
     options = {"target": "repaid", "favorable": True, "by": "applied", "period": "month"}

@@ -36,6 +36,7 @@ def test_ties_that_hide_a_gap_fail_the_gates(con, by_sex, sign):
             assert "as in cutoff=" in failure
 
 
+@pytest.mark.slow
 def test_the_command_fails_and_its_advice_finds_the_gap(tmp_path, capsys):
     ratings(TWO_RATINGS).to_csv(tmp_path / "t.csv", index=False)
     command = ["audit", str(tmp_path / "t.csv"), "--sensitive", "sex", "--max-gap", "0.05"]

@@ -88,7 +88,7 @@ def refuse_constant(name):
     raise AssertionError(f"{name} is not JSON")
 
 
-@pytest.mark.slow_except("0", "1", "2")
+@pytest.mark.slow_except("0")
 @pytest.mark.parametrize("seed", range(150))
 def test_every_result_can_be_shown_and_saved(con, tmp_path, capsys, seed):
     rng = np.random.default_rng(seed)

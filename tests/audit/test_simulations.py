@@ -51,6 +51,7 @@ def test_intervals_cover_about_95_percent(con, sizes, rates):
     assert coverage == about(wilson_coverage(sizes[0], rates[0]))
 
 
+@pytest.mark.slow
 def test_a_fair_rule_on_adults_races_is_rarely_flagged(con):
     sizes = np.random.default_rng(1).multinomial(2000, list(RACES.values()), DRAWS)
     draws = audits(con, sizes, [0.24] * len(RACES))

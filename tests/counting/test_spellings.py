@@ -18,6 +18,7 @@ def with_values(con, column, values):
     put(con, people() | {column: np.resize(values, 1000)})
 
 
+@pytest.mark.slow_except("two code points")
 @each_pair
 def test_a_feature_split_by_spelling_is_named(con, pair):
     with_values(con, "x0", [*pair, "other"])

@@ -123,6 +123,7 @@ def test_tolerance_holds_the_rate_with_many_groups(con):
     assert 0.08 < np.ptp(rates(decisions, columns["sex"])) <= 0.1 + 1e-9
 
 
+@pytest.mark.slow_except("2")
 @pytest.mark.parametrize("seed", range(3))
 def test_the_best_rate_is_as_accurate_as_any_common_rate(con, seed):
     rng = np.random.default_rng(seed)
@@ -204,17 +205,7 @@ def shared():
 
 
 @may_warn("Ties in the score", "Balancing has", "The impact ratio is", "This blind model leaves a gap")
-@pytest.mark.slow_except(
-    "affnb",
-    "affnb-blind",
-    "affnb-tie_break",
-    "affnb-tolerance",
-    "affnb-constraint",
-    "affnb-rate",
-    "afflr",
-    "calibrate",
-    "calibrate-rate-constraint-tolerance-tie_break",
-)
+@pytest.mark.slow_except("calibrate")
 @pytest.mark.parametrize(("method", "options"), list(combinations()))
 def test_every_combination_keeps_its_promises(shared, method, options):
     con, columns = shared

@@ -19,7 +19,7 @@ def assert_shared_out(decisions, sex, places):
         assert abs(decisions[sex == group].sum() - places * np.mean(sex == group)) < 1
 
 
-@pytest.mark.slow_except("2", "10")
+@pytest.mark.slow_except("10")
 @pytest.mark.parametrize("groups", range(2, 11))
 def test_a_key_fills_every_place_in_proportion(con, groups):
     columns = put(con, keyed(groups))
@@ -43,6 +43,7 @@ def test_without_a_key_ties_leave_places_empty_and_never_overfill(con):
         assert not under_its_share or (own == own[own < 0].max()).sum() > spare
 
 
+@pytest.mark.slow_except("{'constraint': 'none'}")
 @may_warn("cutoff of their own", "Balancing has")
 @pytest.mark.parametrize("options", [{"blind": True}, {"constraint": "none"}, {"min_group_size": 750}], ids=str)
 def test_one_cutoff_and_pooled_groups_fill_the_places_too(con, options):

@@ -60,6 +60,7 @@ def test_cv2nb_stops_on_a_zero_step():
     assert cv2nb((protected, privileged), 0.01, 1).stop == "the step was zero"
 
 
+@pytest.mark.slow
 def test_cv2nb_stops_after_100_000_steps(con, t):
     with warns("after 100,000 steps"):
         fairsql.fit(con, "t", method="cv2nb", delta=1e-9)

@@ -71,6 +71,7 @@ def test_equalized_odds_is_brute_force(seed, size, tolerance, rate):
     assert (decisions == good).sum() == correct[allowed & (miss == miss[allowed].min())].max()
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(seeds, st.integers(2, 3), st.sampled_from([0.5, 0.8, 1]), held_rates, st.sampled_from([1, 5]))
 def test_the_ratio_search_is_brute_force(seed, size, ratio, rate, cost):
@@ -85,6 +86,7 @@ def test_the_ratio_search_is_brute_force(seed, size, ratio, rate, cost):
     ].max()
 
 
+@pytest.mark.slow
 def test_equalized_odds_holds_in_the_view_or_names_what_can(con):
     columns = put(con, applicants())
     good = columns["y"] == "good"
@@ -98,6 +100,7 @@ def test_equalized_odds_holds_in_the_view_or_names_what_can(con):
     assert decisions.mean() == pytest.approx(good.mean(), abs=0.0101)
 
 
+@pytest.mark.slow_except("{}")
 @pytest.mark.parametrize("options", [{}, {"tie_break": "id"}, {"rate": "best"}], ids=str)
 def test_per_group_cutoffs_use_the_ratio_that_they_are_given(con, options):
     columns = put(con, applicants())
@@ -109,6 +112,7 @@ def test_per_group_cutoffs_use_the_ratio_that_they_are_given(con, options):
     assert accuracy(decisions, columns) > accuracy(equal, columns)
 
 
+@pytest.mark.slow_except("{}")
 @pytest.mark.parametrize("options", [{}, {"tie_break": "id"}, {"rate": "best"}], ids=str)
 def test_per_group_cutoffs_do_not_overshoot_their_ratio(con, options):
     """The labels' own ratio is far lower, so the most accurate cutoffs lie just above the limit."""
@@ -140,6 +144,7 @@ def test_a_small_gap_with_a_poor_ratio_draws_a_warning(con):
         fairsql.fit(con, "u", target="y", rate=0.001)
 
 
+@pytest.mark.slow_except("1")
 @pytest.mark.parametrize("cost", [1, 5])
 def test_the_baseline_is_one_card_and_the_cheapest_cutoff(con, cost):
     columns = put(con, applicants())

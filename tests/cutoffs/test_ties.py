@@ -19,6 +19,7 @@ def calibrate(con, **options):
     return fairsql.calibrate(con, "t", score="score", sensitive="sex", **options)
 
 
+@pytest.mark.slow_except("{'rate': 0.5}")
 @pytest.mark.parametrize("goal", [{"rate": 0.5}, {"places": 60}, {"rate": 0.5, "constraint": "none"}], ids=str)
 def test_two_rows_are_a_note_and_more_are_a_warning(con, goal):
     put_tie(con, 4)

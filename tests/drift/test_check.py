@@ -19,7 +19,7 @@ def check_of(model, con, frame, **thresholds):
 
 
 @may_warn("NULL or NaN score", "Ties in the score", "cv2nb leaves a gap", "The impact ratio is", "Balancing has")
-@pytest.mark.slow_except("affnb", "ties", "weighted", "calibrate")
+@pytest.mark.slow_except("weighted")
 @pytest.mark.parametrize("name", FITS)
 def test_every_model_passes_on_its_own_rows_at_any_threshold(con, fit, name):
     model = fit(**FITS[name])
@@ -53,6 +53,7 @@ def test_what_moved_is_named(adult, adult_model, change, feature, words, rows):
     assert f"{feature}: " in str(check)
 
 
+@pytest.mark.slow_except("20-10-named1")
 @pytest.mark.parametrize(
     ("rows", "one_in", "named"), [(400, 5, ["age"]), (20, 10, []), (5000, 10, ["age"]), (5000, 25, [])]
 )
@@ -139,6 +140,7 @@ def test_a_group_that_vanishes_is_caught(con, fit):
     assert problems[0].startswith("sex: the mix of groups")
 
 
+@pytest.mark.slow
 def test_thresholds_can_be_set_and_are_checked(con, fit):
     model, batch = fit(), people(6000, seed=4)
     batch = batch[(batch.job != "driver") | (batch.id % 2 == 0)]
@@ -149,6 +151,7 @@ def test_thresholds_can_be_set_and_are_checked(con, fit):
             model.check(con, "batch", **bad)
 
 
+@pytest.mark.slow
 def test_a_batch_with_no_decisions_never_passes(con, fit):
     model = fit()
     con.execute("CREATE VIEW nothing AS FROM train LIMIT 0")
@@ -172,6 +175,7 @@ def test_blind_models_need_no_sensitive_column(con, fit, name):
     assert model.recalibrate(con, "batch", rate=0.1).check(con, "train").ok
 
 
+@pytest.mark.slow
 @may_warn("NULL or NaN score")
 def test_a_calibrated_model_watches_its_score(con, fit):
     model, batch = fit(**FITS["calibrate"]), people(2000, seed=1)
@@ -179,6 +183,7 @@ def test_a_calibrated_model_watches_its_score(con, fit):
     assert "overall selection rate" in check_of(model, con, batch.assign(p=batch.p + 2)).problems[0]
 
 
+@pytest.mark.slow
 def test_loaded_and_recalibrated_models(con, fit, tmp_path):
     model, batch = fit(), people(3000, seed=1)
     model.save(tmp_path / "model.json")
@@ -196,6 +201,7 @@ def test_a_share_that_falls_has_moved_too(con, fit):
     assert check_of(model, con, batch.assign(hours=batch.hours - 10)).groups["moved"].to_pylist() == [True, True]
 
 
+@pytest.mark.slow_except("-inf-affnb-hours")
 @may_warn("infinit", "NULL or NaN score")
 @pytest.mark.parametrize(("name", "column"), [("affnb", "hours"), ("weighted", "hours"), ("calibrate", "p")])
 @pytest.mark.parametrize("infinity", [np.inf, -np.inf])

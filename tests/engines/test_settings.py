@@ -149,6 +149,7 @@ def test_the_auc_is_scikit_learns_under_another_default_order(duck):
     assert fairsql.audit(duck.con, "t", score="rating", **ROLES).auc == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.slow_except("locale and formats")
 @pytest.mark.parametrize("settings", DUCKDB_SETTINGS)
 def test_a_view_decides_alike_in_every_session(duck, settings):
     duck.load("t", applicants())
@@ -167,6 +168,7 @@ def test_a_columns_collation_merges_no_categories(duck):
     assert collated.id == plain.id
 
 
+@pytest.mark.slow
 def test_replace_by_deletes_only_its_own_spelling_under_a_default_collation(duck):
     duck.load("t", applicants())
     model = fairsql.fit(duck.con, "t", **ROLES, features=FEATURES)

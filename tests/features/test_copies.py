@@ -63,6 +63,7 @@ def test_weights_add_no_evidence(con):
     assert fairsql.fit(con, "t", weight="w").features == ("x",)
 
 
+@pytest.mark.slow
 def test_unrelated_columns_are_next_to_never_taken_for_copies():
     rng, alarms, tables = np.random.default_rng(0), 0, 5000
     for _ in range(tables):
@@ -91,6 +92,7 @@ def test_dutch_and_german_lose_only_real_copies(dutch, data):
     assert "column08 (a copy of sex)" in text(model)
 
 
+@pytest.mark.slow_except("age + (id % 97) / 97")
 @pytest.mark.parametrize("age", ["age", "age + (id % 97) / 97", "DATE '2030-01-01' - (age * 365 + id % 365)::INT"])
 def test_a_copy_of_a_banded_column_is_judged_against_its_values_too(con, age):
     """No decade is a copy of "over 45", but age determines the decade."""
@@ -102,6 +104,7 @@ def test_a_copy_of_a_banded_column_is_judged_against_its_values_too(con, age):
     assert model.features == ("arrears", "income", "region")
 
 
+@pytest.mark.slow_except("race")
 @pytest.mark.parametrize("order", ["id", "race", "race DESC, third", "nearly <> race DESC", "hash(id)"])
 def test_screening_finds_the_same_copies_in_any_row_order(con, monkeypatch, order):
     unscreened = fit_with(

@@ -38,6 +38,7 @@ def test_a_date(fit_with):
     assert "z" in fit_with("DATE '2024-01-01' + (id % 300)::INT", features=["z", "income", "age"]).features
 
 
+@pytest.mark.slow_except("if(id % 6 = 0, 365243, -id * 7 % 9000)-codes1")
 @pytest.mark.parametrize(
     ("expression", "codes"),
     [("if(id % 10 < 2, -8 - id % 2, id % 50)", [-9, -8]), ("if(id % 6 = 0, 365243, -id * 7 % 9000)", [365243])],
@@ -48,11 +49,13 @@ def test_codes_among_numbers(fit_with, expression, codes):
     assert "z" in fit_with(expression, special={"z": codes}).features
 
 
+@pytest.mark.slow_except("id % 40 - 3")
 @pytest.mark.parametrize("expression", ["id % 40 - 3", "round(exp(sin(id) * 6))", "if(id % 3 = 0, 0, income)"])
 def test_ordinary_numbers_draw_no_warning(fit_with, expression):
     assert "z" in fit_with(expression).features
 
 
+@pytest.mark.slow_except("'S' || (id // 2)")
 @pytest.mark.parametrize("expression", ["(id // 2) * 977 + 6516", "'S' || (id // 2)"])
 def test_an_identifier_that_repeats(fit_with, expression):
     assert "id_student (an identifier" in text(fit_with(expression, "id_student"))
@@ -80,6 +83,7 @@ def test_one_feature_too_many_is_refused_before_any_is_counted(con):
     assert not any("GROUPING SETS" in statement for statement in statements)
 
 
+@pytest.mark.slow_except("if(id < 15, 99999999, income)-{'bins': {'z': [30]}}-[99999999]")
 @pytest.mark.parametrize(
     ("expression", "options", "codes"),
     [
@@ -102,6 +106,7 @@ def test_a_code_too_large_for_special_gets_other_advice(fit_with):
         fit_with("if(id < 5, 1e300, income)")
 
 
+@pytest.mark.slow
 def test_a_lone_outlier_is_no_code_and_neither_is_one_with_a_bin_of_its_own(fit_with):
     assert "z" in fit_with("if(id = 0, 1234567, income)").features
     assert "z" in fit_with("if(id < 15, 99999999, income)", bins={"z": [30, 1e6]}).features

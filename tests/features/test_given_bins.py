@@ -28,6 +28,7 @@ def test_a_cut_starts_its_bin_in_counts_and_in_the_view(con, columns, tmp_path):
     assert fairsql.Model.load(tmp_path / "model.json") == model
 
 
+@pytest.mark.slow_except("FLOAT")
 @pytest.mark.parametrize("type_", ["FLOAT", "DOUBLE", "DECIMAL(3, 1)"])
 def test_a_number_on_a_cut_reaches_it_in_any_type(con, columns, type_):
     con.execute(f"CREATE TABLE u AS SELECT ((id % 10) / 10)::{type_} AS z, * FROM t")
@@ -47,6 +48,7 @@ def test_a_listed_category_keeps_its_bin_however_rare(con, columns):
     assert bins_of(fairsql.fit(con, "u", bins={"z": [["rare"]]}), "z") == {"rare": 1, "other": 2999}
 
 
+@pytest.mark.slow
 def test_bins_make_the_groups_of_a_numeric_sensitive_column(con, columns):
     model = fairsql.fit(con, "t", sensitive="age", bins={"age": [40]}, rate=0.3)
     assert model.groups["age"].to_pylist() == ["under 40", "40 and over"]
@@ -71,6 +73,7 @@ def test_special_codes_get_a_bin_each_and_leave_the_cuts_alone(con, columns):
     assert_selects_what_it_says(con, model, "u")
 
 
+@pytest.mark.slow_except("0.05")
 @pytest.mark.parametrize("share", [0.05, 0.2])
 def test_no_learned_bin_is_smaller_than_asked(con, columns, share):
     model = fairsql.fit(con, "t", min_bin_share=share)

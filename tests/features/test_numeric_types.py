@@ -73,7 +73,7 @@ def test_a_real_amount_next_to_a_long_code_is_not_that_code(con):
     assert bins_of(fit_with(special=[99999999])(con), "x")["special 99999999"] == 150
 
 
-@pytest.mark.slow_except("{}", "{'categorical': 'x'}")
+@pytest.mark.slow_except("{}")
 @pytest.mark.parametrize(
     "options",
     [

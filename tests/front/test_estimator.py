@@ -50,6 +50,7 @@ def test_the_examples_in_its_help():
     assert attempted and not failed
 
 
+@pytest.mark.slow
 def test_it_decides_as_the_model_does(con, people):
     X, y = people
     fitted = FairClassifier(rate=0.3).fit(X, y)

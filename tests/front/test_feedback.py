@@ -13,6 +13,7 @@ from tests.support.expect import may_warn, warns
 from tests.support.fitting import after_each_statement
 
 
+@pytest.mark.slow
 def test_a_warning_points_at_the_callers_line(con, t):
     with warns("Too few rows") as caught:
         fairsql.fit(con, "t", min_group_size=1000).recalibrate(con, "t")

@@ -47,6 +47,7 @@ def slices_of(result):
         yield {"level": "slice", "applied_on": month}, sliced
 
 
+@pytest.mark.slow_except("funnel")
 @pytest.mark.parametrize(
     "options",
     [

@@ -72,6 +72,7 @@ def test_an_edited_row_is_refused(db, model):
         Registry(db).get("loans")
 
 
+@pytest.mark.slow
 def test_threads_never_share_a_version(db, model):
     cursors = [db.cursor() for _ in range(4)]
     with ThreadPoolExecutor(4) as pool:

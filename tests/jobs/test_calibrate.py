@@ -69,6 +69,7 @@ def test_the_model_has_no_scorecard_and_its_margin_is_in_the_scores_unit(con, t)
     assert (scored(con, model, column="margin") == columns["p"] - cutoffs).all()
 
 
+@pytest.mark.slow
 def test_a_missing_score_sets_no_cutoff_and_gets_no_decision(con, t):
     put(con, with_scores(t))
     expected = calibrate(con)
@@ -116,7 +117,7 @@ def test_a_small_group_with_close_scores_is_searched_as_finely_as_the_rest(con):
     assert decisions.mean() == pytest.approx(np.mean(labels == "good"), abs=RATE_SLACK)
 
 
-@pytest.mark.slow_except("affnb", "nb")
+@pytest.mark.slow_except("nb")
 @pytest.mark.parametrize("method", METHODS)
 def test_recalibrate_keeps_the_scorecard_and_needs_no_labels(con, t, method):
     model = fairsql.fit(con, "t", method=method)
@@ -137,6 +138,7 @@ def test_recalibrate_keeps_the_scorecard_and_needs_no_labels(con, t, method):
     )
 
 
+@pytest.mark.slow_except("calibrate")
 @pytest.mark.parametrize("fitting", [calibrate, lambda con: fairsql.fit(con, "t")], ids=["calibrate", "fit"])
 def test_a_group_that_has_shrunk_is_pooled_however_often_it_is_recalibrated(con, t, fitting):
     put(con, with_scores(t))

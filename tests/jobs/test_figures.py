@@ -83,7 +83,7 @@ def check_figures(seed, options):
             assert audit.impact_ratio == pytest.approx(min(rates.values()) / max(rates.values()), abs=1e-9)
 
 
-@pytest.mark.slow_except("method-weight0", "blind-weight", "score-weight")
+@pytest.mark.slow_except("method-weight0")
 @pytest.mark.parametrize(
     "options", CASES, ids=["-".join(case) + str(i) * ("method" in case) for i, case in enumerate(CASES)]
 )

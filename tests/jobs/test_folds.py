@@ -108,6 +108,7 @@ def test_compare_is_cross_validate_on_the_same_folds(con, t):
         assert f"{audit.accuracy:.3f}" in str(compared)
 
 
+@pytest.mark.slow
 @may_warn("Too few rows for a cutoff")
 def test_compare_gives_each_method_the_options_that_it_uses(con, t):
     put(con, {"id": np.arange(1000)} | people(groups="FMX"))

@@ -57,6 +57,7 @@ def test_adult_from_parquet_is_the_same_model(adult, adult_model, tmp_path):
     assert fairsql.fit(adult, tmp_path / "adult.parquet").id == adult_model.id
 
 
+@pytest.mark.slow
 def test_the_id_is_of_what_decides_only(con, t):
     model = fairsql.fit(con, "t")
     assert fairsql.fit(con, "t", features=model.features[::-1], privileged="F").id == model.id

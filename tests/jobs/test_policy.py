@@ -22,6 +22,7 @@ def con():
     return con
 
 
+@pytest.mark.slow
 def test_no_sensitive_column_gives_the_plain_scorecard(con, tmp_path):
     table = Query("SELECT * EXCLUDE (sex) FROM loans")
     options = {**LABEL, "constraint": "none", "knockout": "bankrupt"}
@@ -90,6 +91,7 @@ def test_unknown_groups_are_shown_but_not_compared(con, options, tmp_path):
     assert model.recalibrate(con, DECLINED).groups["pooled"] == model.groups["pooled"]
 
 
+@pytest.mark.slow
 def test_unknown_in_folds_and_its_mistakes(con):
     held_out = fairsql.cross_validate(con, DECLINED, sensitive="sex", unknown="Declined", folds=2, **LABEL)
     assert held_out.impact_ratio > 0.8
@@ -99,6 +101,7 @@ def test_unknown_in_folds_and_its_mistakes(con):
         fairsql.fit(con, "loans", sensitive="sex", unknown="F", **LABEL)
 
 
+@pytest.mark.slow
 def test_a_fall_in_auc_warns_or_fails_the_check(con):
     model = fairsql.fit(con, "loans", sensitive="sex", constraint="none", **LABEL)
     assert model.check(con, "loans", max_auc_drop=0.01).ok

@@ -42,6 +42,7 @@ def test_each_group_gets_its_own_quantile(shifted, name):
     assert old == golden(name) != new
 
 
+@pytest.mark.slow_except("nbns")
 @may_warn("Ties in the score", "blind model was built", "blind model leaves a gap")
 @pytest.mark.parametrize("name", ["hffnb", "nb", "nbns", "blind"])
 def test_one_shared_cutoff_stays_one(shifted, name):
@@ -102,6 +103,7 @@ def test_an_absent_group_does_not_keep_a_cutoff_that_was_set_for_another_rate(db
     assert set(new.predict(db, "training").filter("sex = 'F'").select("fair_status").fetchall()) == {("pooled_group",)}
 
 
+@pytest.mark.slow
 @may_warn("The impact ratio is")
 def test_small_groups_share_a_fresh_cutoff_and_a_grown_one_gets_its_own(con):
     put(con, people(3000, groups="ABCD"))
@@ -136,6 +138,7 @@ def test_warnings_about_the_scorecard_outlast_a_recalibration(con, t):
         assert "suggests leakage" in text(model.recalibrate(con, "t", rate=0.5))
 
 
+@pytest.mark.slow
 @may_warn("Balancing has", "This blind model", "Ties in the score")
 def test_a_recalibrated_blind_model_says_what_holds_now(con, tmp_path):
     columns = put(con, applicants())
@@ -156,6 +159,7 @@ def test_a_recalibrated_blind_model_says_what_holds_now(con, tmp_path):
     assert "an impact ratio that was not measured on these rows" in text(fewer.recalibrate(con, "no_groups"))
 
 
+@pytest.mark.slow
 @may_warn("Balancing has", "Ties in the score")
 def test_a_balanced_group_is_still_judged_after_it_has_shrunk(con):
     put(con, applicants())

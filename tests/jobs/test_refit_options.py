@@ -89,6 +89,7 @@ def test_the_options_of_a_saved_model_fit_it_again(loans, columns, goal):
     assert (again.id, again.options) == (model.id, stored)
 
 
+@pytest.mark.slow_except("knockout")
 @pytest.mark.parametrize(
     "options",
     [

@@ -46,7 +46,7 @@ def without_tables(con, job):
     return found
 
 
-@pytest.mark.slow_except("afflr", "cross_validate")
+@pytest.mark.slow_except("afflr")
 @pytest.mark.parametrize("search", SEARCHES)
 def test_a_search_gives_the_same_result_without_a_table(con, statements, search):
     put(con, messy(600, 1))
@@ -114,6 +114,7 @@ def test_no_table_outlives_a_search_stopped_at_any_statement(con, monkeypatch, s
     assert most == 3  # the view's copy, the folds, and the bins
 
 
+@pytest.mark.slow
 def test_a_costly_view_and_a_csv_file_are_read_once(con, statements, tmp_path):
     put(con, people(300))
     con.execute("CREATE VIEW plain AS SELECT * FROM t")

@@ -24,7 +24,7 @@ def fit(con, table="t", **options):
 
 
 @may_warn("Balancing has")
-@pytest.mark.slow_except("{}", "{'blind': True}")
+@pytest.mark.slow_except("{'blind': True}")
 @pytest.mark.parametrize("options", [{}, {"method": "afflr"}, {"blind": True}], ids=str)
 def test_rates_are_equal_over_all_rows(con, columns, options):
     model = fit(con, rate=0.3, tie_break="id", **options)
@@ -36,7 +36,7 @@ def test_rates_are_equal_over_all_rows(con, columns, options):
 
 
 @may_warn("have no label", "leaves a gap")
-@pytest.mark.slow_except("cv2nb", "nb")
+@pytest.mark.slow_except("cv2nb")
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_shows_what_its_view_selects(con, columns, method):
     assert_selects_what_it_says(con, fit(con, method=method))
@@ -50,6 +50,7 @@ def test_the_points_are_those_of_the_labelled_rows(con, columns):
     assert whole.scorecard.drop_columns("rows").sort_by("bin") == known.scorecard.drop_columns("rows").sort_by("bin")
 
 
+@pytest.mark.slow
 def test_a_rate_that_was_not_given_says_where_it_came_from(con, columns):
     share = np.mean(columns["y"][columns["y"] != None] == "good")  # noqa: E711
     for job in (fairsql.fit, fairsql.cross_validate):
@@ -59,6 +60,7 @@ def test_a_rate_that_was_not_given_says_where_it_came_from(con, columns):
         fit(con, rate=0.3, constraint="equal_opportunity")
 
 
+@pytest.mark.slow
 def test_calibrate_and_cross_validation_cover_every_row(con, columns):
     model = fairsql.calibrate(con, "t", score="p", sensitive="sex", target="y", rate=0.3)
     assert rates(scored(con, model), columns["sex"]) == pytest.approx([0.3, 0.3], abs=0.001)

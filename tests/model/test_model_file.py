@@ -60,7 +60,7 @@ def test_a_version_1_file_keeps_its_id_and_decisions(people, name):
     "The impact ratio is",
     "never seen",
 )
-@pytest.mark.slow_except("affnb", "blind", "tie_break", "calibrate")
+@pytest.mark.slow_except("tie_break")
 @pytest.mark.parametrize("name", cases.CASES)
 def test_every_method_and_option_survives_saving(people, file, name):
     model = cases.CASES[name](people)
@@ -121,6 +121,7 @@ def test_layout_key_order_and_line_endings_are_not_damage(file, model):
     assert Model.load(file) == model
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(list(cases.CASES)), st.floats(0, 1), st.integers(0, 30) | st.just(10**6), st.binary(max_size=3))
 def test_any_damage_is_refused(file, name, where, removed, inserted):

@@ -54,6 +54,7 @@ def test_a_fold_changes_the_plan_only_for_a_group_that_it_cannot_learn_from():
     assert balanced_columns(fold)[0].names == ["F", "M", "X"]
 
 
+@pytest.mark.slow_except("65-B-{'monotone': {'income': 'up'}}")
 @pytest.mark.parametrize("options", [{}, {"monotone": {"income": "up"}}, {"min_impact_ratio": 0.9}], ids=str)
 @pytest.mark.parametrize(("members", "name"), [(65, "B"), (1500, None)])
 def test_a_rare_or_missing_second_group_is_balanced_whatever_the_options(con, members, name, options):
@@ -74,6 +75,7 @@ def test_a_group_just_over_two_percent_is_balanced_in_every_fold(con, majority):
     assert "blind 0.8" in search.candidates["name"].to_pylist()
 
 
+@pytest.mark.slow_except("roc")
 @pytest.mark.parametrize("method", ["affnb", "roc"])
 def test_a_group_with_its_own_cutoff_has_one_in_every_fold(con, method):
     with_a_minority(con, 1500, 32)

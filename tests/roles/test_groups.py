@@ -27,13 +27,14 @@ def test_null_is_a_group_like_any_other(con, t):
     assert_selects_what_it_says(con, model)
 
 
-@pytest.mark.slow_except("x1 > 0", "DATE '2020-01-01' + x1::INT")
+@pytest.mark.slow_except("DATE '2020-01-01' + x1::INT")
 @pytest.mark.parametrize("group", ["x1 > 0", "x1", "x1 / 4", "DATE '2020-01-01' + x1::INT"])
 def test_a_group_keeps_its_columns_type(con, t, group):
     con.execute(f"CREATE TABLE u AS SELECT * REPLACE ({group} AS sex) FROM t")
     assert_selects_what_it_says(con, fairsql.fit(con, "u"), "u")
 
 
+@pytest.mark.slow
 def test_an_empty_cell_a_tiny_cell_and_a_group_with_no_favorable_label(con, t):
     con.execute("CREATE TABLE u AS SELECT 'NESW'[rowid % 4 + 1] AS region, * FROM t")
     con.execute("DELETE FROM u WHERE sex = 'F' AND region IN ('N', 'E')")
@@ -50,6 +51,7 @@ def test_an_empty_cell_a_tiny_cell_and_a_group_with_no_favorable_label(con, t):
     assert set(scored(con, model, "absent", "status")) == {"unknown_group"}
 
 
+@pytest.mark.slow_except("200-9-None-True")
 @pytest.mark.parametrize(
     ("rows", "members", "least", "pooled"),
     [
@@ -77,6 +79,7 @@ def test_a_pooled_group_takes_the_shared_scorecard_at_its_all_row_cutoff(con, t)
     assert (found[tiny] == scored(con, shared, column="margin")[tiny]).all()
 
 
+@pytest.mark.slow
 def test_100_groups_work_and_101_are_refused(con):
     names = [f"g{i:03}" for i in range(101)]
     columns = put(con, people(8000, groups=names[:100]))

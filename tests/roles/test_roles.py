@@ -18,6 +18,7 @@ def renamed(columns, **names):
     return {names.get(name, name): values for name, values in columns.items()}
 
 
+@pytest.mark.slow
 def test_the_summary_marks_the_inferred_roles_only(adult, adult_model):
     assert (adult_model.target, adult_model.favorable, adult_model.sensitive) == ("income", ">50K", ("sex",))
     for role in ("target income", "favorable >50K", "sensitive sex", "privileged Male"):
@@ -72,6 +73,7 @@ def test_sensitive_is_sex_or_else_the_only_protected_column(con, t):
         fairsql.fit(con, "two")
 
 
+@pytest.mark.slow_except("fairsql.fit(con, 't', exclude=['x1'])")
 @may_warn("Ties in the score")
 @pytest.mark.parametrize(
     "call", ["fairsql.fit(con, 't', exclude=['x1'])", "fairsql.calibrate(con, 't', score='x1', sensitive='team')"]
@@ -89,6 +91,7 @@ def test_the_suggested_calls_lead_to_a_model(con, t, call):
     assert "x1" not in model.features
 
 
+@pytest.mark.slow_except(">50K-<=50K")
 @pytest.mark.parametrize(
     ("good", "bad"), [(">50K", "<=50K"), ("Approved", "other"), ("accepted", "rejected"), ("pass", "fail")]
 )

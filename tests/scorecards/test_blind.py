@@ -47,7 +47,7 @@ def test_a_tolerance_of_zero_that_is_missed_is_said(con):
 
 
 @may_warn("Balancing has")
-@pytest.mark.slow_except("0.9-affnb", "best-afflr")
+@pytest.mark.slow_except("best-afflr")
 @pytest.mark.parametrize("method", ["affnb", "afflr"])
 @pytest.mark.parametrize("rate", [0.3, "best"], ids=["0.9", "best"])
 def test_each_column_is_balanced_by_itself(con, method, rate):
@@ -65,7 +65,7 @@ def test_each_column_is_balanced_by_itself(con, method, rate):
 
 
 @may_warn("Balancing has")
-@pytest.mark.slow_except("0.3-affnb", "best-afflr")
+@pytest.mark.slow_except("0.3-affnb")
 @pytest.mark.parametrize("method", ["affnb", "afflr"])
 @pytest.mark.parametrize("rate", [0.3, "best"])
 def test_a_blind_search_does_not_overshoot_its_ratio(con, method, rate):
@@ -126,6 +126,7 @@ def test_a_blind_scorecard_is_one_card(con):
     assert sum(card["rows"]) == 1000 * 4
 
 
+@pytest.mark.slow
 @may_warn("Balancing has", "Ties in the score")
 def test_a_comparison_of_blind_models_leaves_out_those_that_read_the_group(con):
     put(con, applicants(600))

@@ -141,6 +141,7 @@ def test_the_summary_gives_the_figures_before_and_after(con, options):
         assert figures_of(blind, line) == pytest.approx(expected, abs=0.00051)
 
 
+@pytest.mark.slow
 @may_warn("Balancing has", "leaves a gap", "may not at", "impact ratio")
 def test_the_changes_are_saved_and_outlive_a_recalibration(con, tmp_path):
     put(con, applicants(1000))

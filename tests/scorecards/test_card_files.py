@@ -104,6 +104,7 @@ def test_a_saved_card_gives_the_same_totals_and_decisions(tmp_path_factory, kind
             assert outcomes(con, fairsql.fit(con, table, scorecard=path, **card_options), table) == expected
 
 
+@pytest.mark.slow
 def test_a_models_own_table_is_a_card(con):
     model = fairsql.fit(con, loans(), features=["income", "bureau", "home"], special=[-9], constraint="none", **ROLES)
     cutoff = model.groups["cutoff"][0].as_py()
@@ -173,6 +174,7 @@ SPELLINGS = {
 }
 
 
+@pytest.mark.slow_except("decimal commas")
 @pytest.mark.parametrize(("rows", "separator"), SPELLINGS.values(), ids=SPELLINGS)
 def test_another_spelling_of_the_file_gives_the_same_model(con, tmp_path, rows, separator):
     cards = [as_table(CARD), written(tmp_path / "card.csv", rows, separator)]

@@ -12,6 +12,7 @@ from tests.support.fitting import applicants, put, scored
 pytestmark = may_warn("Ties in the score")
 
 
+@pytest.mark.slow_except("{}")
 @pytest.mark.parametrize("options", [{}, {"method": "nb"}, {"constraint": "none"}], ids=str)
 def test_the_parts_add_up_to_the_gap_in_the_view(con, options):
     columns = put(con, applicants())

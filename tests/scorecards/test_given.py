@@ -94,6 +94,7 @@ def test_decide_agrees_with_the_query(con):
         assert answer == pytest.approx({name: row[name] for name in answer})
 
 
+@pytest.mark.slow
 def test_it_is_audited_checked_and_compared_like_any_model(con):
     model = fit(con, cutoff=520)
     scored = scores(con, model, points=True)

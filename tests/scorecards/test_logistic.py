@@ -48,6 +48,7 @@ def test_weights(con, t):
     assert_is_scikit_learns(con, t, np.random.default_rng(0).integers(1, 50, size=1000) / 10)
 
 
+@pytest.mark.slow
 def test_duplicate_features_share_their_points(con, t):
     model = assert_is_scikit_learns(con, {"copy": t["x0"], "again": t["x0"]} | t)
     card = model.scorecard.to_pylist()

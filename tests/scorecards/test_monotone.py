@@ -27,7 +27,7 @@ def shared():
         yield con
 
 
-@pytest.mark.slow_except("affnb", "afflr", "True")
+@pytest.mark.slow_except("affnb")
 @pytest.mark.parametrize("options", CASES, ids=lambda options: "-".join(map(str, options.values())))
 @may_warn("Balancing has")
 def test_moving_a_feature_the_wrong_way_never_raises_the_margin(shared, options):
@@ -54,6 +54,7 @@ def test_auto_follows_the_labels_and_the_missing_bin_is_free(shared):
     assert min(points.values()) < points["missing"] < max(points.values())
 
 
+@pytest.mark.slow_except("{'constraint': 'none'}")
 @pytest.mark.parametrize("options", [{}, {"method": "afflr"}, {"constraint": "none"}, {"method": "nb"}], ids=str)
 def test_a_direction_against_the_labels_is_named(shared, options):
     with warns("points of 'income' go only down, but the labels clearly do not.*or pass 'up'") as caught:
@@ -90,6 +91,7 @@ def test_a_group_whose_own_labels_run_against_the_direction_is_named(con):
         fairsql.fit(con, "t", monotone={"x": "up"}, constraint="none")
 
 
+@pytest.mark.slow_except("2")
 @pytest.mark.parametrize("seed", range(3))
 def test_a_feature_that_says_nothing_may_have_either_direction(con, seed):
     put_shaped(con, lambda x, in_b: 0, seed, rows=400)

@@ -10,6 +10,7 @@ from tests.support.fitting import put
 pytestmark = may_warn("Ties in the score", "clearly do not")
 
 
+@pytest.mark.slow_except("shared card")
 @pytest.mark.parametrize(
     "options", [{"monotone": {"x": "up"}}, {}, {"method": "nb"}], ids=["monotone", "smoothed", "shared card"]
 )

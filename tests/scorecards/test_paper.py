@@ -20,7 +20,7 @@ def discrete_adult(adult):
 
 
 @may_warn("roc leaves a gap")
-@pytest.mark.slow_except("affnb-laplace", "hffnb-pooled", "nb-pooled")
+@pytest.mark.slow_except("hffnb-pooled")
 @pytest.mark.parametrize("smoothing", ["pooled", "laplace"])
 @pytest.mark.parametrize("method", PAPER_METHODS)
 def test_decisions_on_adult_are_the_papers(adult, method, smoothing):
@@ -69,7 +69,7 @@ def test_adult_held_out_by_sex_and_race(adult):
     assert fairsql.cross_validate(adult, "adult", sensitive=["sex", "race"]).impact_ratio >= 0.85
 
 
-@pytest.mark.slow_except("cv2nb", "roc")
+@pytest.mark.slow_except("roc")
 @pytest.mark.parametrize("method", METHODS)
 def test_the_groups_names_do_not_matter(con, t, method):
     put(con, t | {"sex": np.where(t["sex"] == "M", "A", "B")}, "swapped")

@@ -31,6 +31,7 @@ def fitted_points(con, loans):
     return {name: card[card["feature"] == name].set_index("bin")["points"] / 1000 for name in TRUE_POINTS}
 
 
+@pytest.mark.slow
 def test_noise_is_smoothed_and_a_real_spike_is_kept(con, loans, monkeypatch):
     chosen = fitted_points(con, loans)
     monkeypatch.setattr(penalty, "MOST_ROWS", 0)

@@ -39,6 +39,7 @@ def ratio(decisions, columns):
     return np.divide(*np.sort(rates(decisions, columns["sex"])))
 
 
+@pytest.mark.slow
 def test_a_repair_meets_the_ratio_in_the_same_bins_unit_and_rate(con):
     columns = put(con, applicants())
     given = fairsql.fit(con, "t", **GIVEN)
@@ -69,6 +70,7 @@ def test_a_repair_changes_fewer_decisions_than_a_fresh_blind_card(con, method):
     assert 0 < (repaired != before).sum() < (fresh != before).sum()
 
 
+@pytest.mark.slow_except("590")
 @pytest.mark.parametrize("cutoff", [590, 589.5])
 def test_a_card_that_meets_the_goal_is_unchanged_and_so_is_its_cutoff(con, cutoff):
     put(con, applicants())
@@ -154,6 +156,7 @@ def age_as_proxy(con):
     return {"scorecard": card, "cutoff": 70, "sensitive": "sex", "target": "y", "favorable": True}
 
 
+@pytest.mark.slow
 def test_a_repair_that_turns_age_against_older_people_warns(con, age_as_proxy):
     with warns("counts age against older people"):
         repaired = fairsql.fit(con, "t", blind=True, min_impact_ratio=0.9, **age_as_proxy)
@@ -161,6 +164,7 @@ def test_a_repair_that_turns_age_against_older_people_warns(con, age_as_proxy):
     assert older < younger
 
 
+@pytest.mark.slow
 def test_monotone_keeps_a_repair_from_turning_age_against_older_people(con, age_as_proxy):
     repaired = fairsql.fit(con, "t", blind=True, min_impact_ratio=0.7, monotone={"age": "up"}, **age_as_proxy)
     younger, older = repaired.scorecard.to_pandas().query("feature == 'age'")["points"]

@@ -49,7 +49,7 @@ CASES = {
 }
 
 
-@pytest.mark.slow_except("affnb scale and cutoff", "affnb cutoff", "given cutoff")
+@pytest.mark.slow_except("affnb cutoff")
 @pytest.mark.parametrize("options", CASES.values(), ids=CASES)
 def test_every_rate_and_ratio_equals_plain_sql_on_the_view(con, options):
     model = fit(con, knockout="bankrupt", **options)
@@ -73,6 +73,7 @@ def test_every_rate_and_ratio_equals_plain_sql_on_the_view(con, options):
         assert decided.fair_decision.sum() == options["places"]
 
 
+@pytest.mark.slow_except("afflr")
 @pytest.mark.parametrize("method", ["affnb", "afflr"])
 def test_scaled_points_mean_the_odds_that_the_scale_says(con, method):
     model = fit(con, constraint="none", scale=SCALE, method=method, **LEARNED)
@@ -119,6 +120,7 @@ def test_only_a_model_with_one_cutoff_is_recalibrated_to_one(con):
     assert "given cutoff" not in text(moved)
 
 
+@pytest.mark.slow_except("0.3-False-<=-FLOAT")
 @pytest.mark.parametrize("score_type", ["FLOAT", "DOUBLE", "DECIMAL(4, 1)"])
 @pytest.mark.parametrize(("higher_is_better", "reaches"), [(True, ">="), (False, "<=")])
 @pytest.mark.parametrize("cutoff", [0.3, 0.7])

@@ -20,6 +20,7 @@ def test_other_names(name):
     assert not names_adverse(name)
 
 
+@pytest.mark.slow_except("y = 'bad'")
 @may_warn("Ties in the score")
 @pytest.mark.parametrize("spelling", ["(y = 'bad')::INT", "y = 'bad'", "if(y = 'bad', 'yes', 'no')"])
 def test_an_adverse_label_has_no_as_favorable_unless_told(con, spelling):

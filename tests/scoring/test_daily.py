@@ -74,6 +74,7 @@ def test_replace_by_is_refused_where_it_has_no_meaning(db, model, into, change, 
         model.write_scores(db, "training", into, **NIGHTLY | change)
 
 
+@pytest.mark.slow_except("None")
 @pytest.mark.parametrize("keep", [None, "id"])
 def test_a_parquet_file_names_the_model_and_the_registry_finds_it(db, model, keep):
     registry = fairsql.Registry(db)

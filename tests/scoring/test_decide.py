@@ -52,13 +52,13 @@ def typed_model(name):
     return model_of(tables.typed(500), **options)
 
 
-@pytest.mark.slow_except("affnb", "awkward_types", "calibrate_unlabelled", "tie_break")
+@pytest.mark.slow_except("calibrate_unlabelled")
 @pytest.mark.parametrize("name", cases.CASES)
 def test_version_1_models(db, name):
     assert_alike(golden(name), db.table("people").to_arrow_table(), reasons=2, undecided="unseen_value", model_id=True)
 
 
-@pytest.mark.slow_except("pooled and tied", "own bins")
+@pytest.mark.slow_except("own bins")
 @pytest.mark.parametrize("name", OPTIONS)
 def test_every_method_type_and_surprise(name):
     model = typed_model(name)

@@ -75,6 +75,7 @@ GOALS = [
 ]
 
 
+@pytest.mark.slow_except("{'method': 'hffnb'}")
 @pytest.mark.parametrize("options", GOALS, ids=str)
 def test_every_rate_and_ratio_equals_plain_sql_on_the_view(con, options):
     model = fit(con, **options)
@@ -90,6 +91,7 @@ def test_every_rate_and_ratio_equals_plain_sql_on_the_view(con, options):
     ]
 
 
+@pytest.mark.slow
 def test_knocked_out_rows_do_not_train_the_card_and_the_rest_make_up_the_rate(con):
     model = fit(con, rate=0.4, tie_break="id")
     passed = fairsql.Query("SELECT * FROM loans WHERE (bankrupt OR trim(fraud) = 'Yes') IS NOT TRUE")

@@ -57,6 +57,7 @@ def statuses(con, model, **columns):
     return in_sql
 
 
+@pytest.mark.slow_except("score-score BETWEEN 600 AND 650-out_of_range-{}")
 @pytest.mark.parametrize(
     ("feature", "refused", "status", "options"),
     [
@@ -110,6 +111,7 @@ def test_a_few_unlabelled_rows_get_the_allowance_but_do_not_widen_it(con):
     assert "1 of the 2,000 rows" in text(model)
 
 
+@pytest.mark.slow_except("9")
 @pytest.mark.parametrize("unlabelled_tenths", [1, 5, 9])
 def test_labels_that_are_missing_at_random_leave_every_row_ok(con, unlabelled_tenths):
     put_without_labels(con, f"id % 10 < {unlabelled_tenths}")
@@ -188,6 +190,7 @@ def test_an_outside_score_is_trusted_where_it_has_labels(con, higher_is_better):
     assert set(scored(con, unlabelled_model, column="status")) == {"ok"}
 
 
+@pytest.mark.slow_except("0.001")
 @expects_no_evidence
 @pytest.mark.parametrize("weight", [1e-3, 1, 50])
 def test_weights_hide_no_unlabelled_range(con, weight):
@@ -232,6 +235,7 @@ def test_a_saved_model_of_format_2_keeps_its_statuses():
         assert old.select("fair_status").fetchall() == [("ok",)]
 
 
+@pytest.mark.slow_except("sqlite")
 @expects_no_evidence
 def test_every_engine_gives_the_same_statuses(con, engine):
     put_without_labels(con, "score BETWEEN 600 AND 650 OR job = 'none' OR bankrupt OR years IS NULL OR late = 2")

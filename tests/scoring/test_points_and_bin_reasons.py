@@ -27,6 +27,7 @@ def reasons(model, row, labels=None):
     return [answer["fair_reason_1"], answer["fair_reason_2"]]
 
 
+@pytest.mark.slow
 def test_a_cards_reasons_are_ranked_by_shortfall_and_equal_words_count_once(con, model):
     points = pd.DataFrame(points_by_hand(loans()))
     shortfalls = (points.mean() - points).round(3)

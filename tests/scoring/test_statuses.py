@@ -80,6 +80,7 @@ def test_a_version_1_model_has_neither_status(db, model):
         model.predict(db, "odd", undecided="mostly_missing")
 
 
+@pytest.mark.slow_except("-1")
 @may_warn("NULL or NaN score")
 @pytest.mark.parametrize("sign", [1, -1])
 def test_an_outside_score_has_a_range_too(con, t, sign):
@@ -105,6 +106,7 @@ def test_the_training_rows_draw_no_warning(con, t, lender):
     assert "Warning" not in text(lender.write_scores(con, "t", "out"))
 
 
+@pytest.mark.slow_except("if(sex = 'F', 'W', sex) AS sex-no decision for .* rows of 'W'")
 @pytest.mark.parametrize(
     ("change", "said"),
     [
@@ -126,6 +128,7 @@ def test_a_batch_names_what_is_wrong_with_its_feed(con, t, lender, change, said)
     assert text(caught[0].message) in text(batch)
 
 
+@pytest.mark.slow_except("' '")
 @may_warn("are mostly_missing")
 @pytest.mark.parametrize("nothing", ["NULL", "' '"])
 def test_an_empty_column_is_named_unless_chance_explains_it(con, t, lender, nothing):

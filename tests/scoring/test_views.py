@@ -90,7 +90,7 @@ def test_the_working_folder_may_look_like_a_glob(db, model, monkeypatch):
     assert decisions(db) == EXPECTED
 
 
-@pytest.mark.slow_except("SELECT 1-frame-DataFrame.*CREATE TABLE", "COPY people TO 'p.csv'-p.csv-import_file")
+@pytest.mark.slow_except("COPY people TO 'p.csv'-p.csv-import_file")
 @pytest.mark.parametrize(
     ("setup", "table", "message"),
     [

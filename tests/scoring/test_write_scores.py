@@ -71,6 +71,7 @@ def test_an_append_that_breaks_a_constraint_adds_nothing(db, model):
     assert (len(written(db, "scores")), leftovers(db)) == (400, [])
 
 
+@pytest.mark.slow_except("t-append")
 @pytest.mark.parametrize(("into", "if_exists"), [("t", "replace"), ("t", "append"), ("t.parquet", "replace")])
 def test_a_failed_gate_or_query_leaves_the_old_output(db, model, into, if_exists):
     options = {"if_exists": if_exists, "keep": "id"}
@@ -96,6 +97,7 @@ def test_gates_judge_the_very_rows_written(db, model, into):
     assert len(written(db, into)) == batch.rows
 
 
+@pytest.mark.slow_except("scores.parquet")
 @both
 def test_what_is_undefined_never_passes(db, model, into):
     db.execute("CREATE VIEW women AS FROM people WHERE sex IN ('F', 'X'); CREATE VIEW nobody AS FROM people LIMIT 0")
@@ -117,7 +119,7 @@ def test_a_blind_model_needs_the_group_only_for_the_gap(db):
     assert grouped.parity_gap == model.audit(db, "people").parity_gap
 
 
-@pytest.mark.slow_except("weights-scores", "pooled_groups-scores.parquet", "awkward_types-scores")
+@pytest.mark.slow_except("awkward_types-scores")
 @both
 @pytest.mark.parametrize("name", ["weights", "pooled_groups", "calibrate", "awkward_types"])
 def test_the_summary_agrees_with_the_audit(db, name, into):

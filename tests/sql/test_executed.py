@@ -45,7 +45,7 @@ def test_all_of_adult(engine):
 
 
 @may_warn("Ties in the score", "Too few rows for a cutoff", "Balancing has")
-@pytest.mark.slow_except("duck-affnb", "sqlite-affnb")
+@pytest.mark.slow_except("duck-affnb")
 @pytest.mark.parametrize("name", ADULT_OPTIONS)
 def test_every_method(engine, name):
     model, table = adult_case(name)
@@ -76,7 +76,7 @@ def test_ten_reasons(engine):
 
 
 @may_warn("look alike")
-@pytest.mark.slow_except("duck-all", "sqlite-kept")
+@pytest.mark.slow_except("sqlite-kept")
 @pytest.mark.parametrize("keep", [None, ("id", *tables.NAMES[::-1])], ids=["all", "kept"])
 def test_names_stay_names_and_values_stay_text(engine, keep):
     table = tables.quoted()
@@ -87,6 +87,7 @@ def test_names_stay_names_and_values_stay_text(engine, keep):
     assert {row["fair_reason_1"] for row in rows} >= set(tables.NAMES[2:])
 
 
+@pytest.mark.slow_except("sqlite")
 @may_warn("Ties in the score", "look alike")
 def test_a_name_may_hold_a_line_break(engine):
     names = ["sex", "label", "two\nTHEN lines"]
@@ -103,7 +104,7 @@ def test_a_stale_output_column_that_is_not_kept_is_ignored(engine):
 
 
 @may_warn("Ties in the score")
-@pytest.mark.slow_except("duck-(1, 2)", "sqlite-(1, 2)")
+@pytest.mark.slow_except("sqlite-(1, 2)")
 @pytest.mark.parametrize("labels", [(1, 2), (-1, 1), (0.1, 0.0)], ids=str)
 def test_predictions_are_the_labels_own_values(engine, labels):
     table = tables.typed(300)
@@ -169,6 +170,7 @@ def test_fifty_features_and_a_hundred_groups(engine):
     agreed(engine, model, table.slice(0, 200), reasons=0)
 
 
+@pytest.mark.slow_except("sqlite")
 @may_warn("Ties in the score")
 def test_the_text_can_define_a_view_and_score_one(engine):
     table = tables.typed(300).select(["id", "text", "small", "sex", "label"])
@@ -189,6 +191,7 @@ def test_a_missing_column_is_an_error_of_the_engine(engine):
         engine.query(model.sql("people", dialect=engine.name))
 
 
+@pytest.mark.slow
 def test_sqlite_reads_numbers_held_as_text_and_takes_other_text_as_missing(sqlite):
     model, table = adult_case("affnb")
     expected = agreed(sqlite, model, tables.with_cells(table, [("age", None)] * 2))

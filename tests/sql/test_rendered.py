@@ -50,6 +50,7 @@ def test_every_type_and_option_parses(typed_model, dialect, keep):
     assert {"fair_decision", "fair_reason_2"} <= {alias.alias for alias in query.find_all(exp.Alias)}
 
 
+@pytest.mark.slow
 def test_databricks_gets_the_query_that_runs_on_spark(typed_model):
     databricks, spark = (
         sqlglot.parse_one(typed_model.sql("people", dialect=name, reasons=1), "spark").sql("spark", comments=False)
@@ -104,6 +105,7 @@ def test_a_name_that_the_engine_cannot_hold_is_refused(adult_model, dialect, fin
         adult_model.sql("adult", dialect=dialect, keep=[refused])
 
 
+@pytest.mark.slow
 def test_a_long_query_is_first_compacted_and_then_refused(adult_model, monkeypatch):
     def query():
         return adult_model.sql("adult", dialect="trino").partition("\n")[2]

@@ -57,7 +57,7 @@ FORMS = {
 }
 
 
-@pytest.mark.slow_except("query", "pandas")
+@pytest.mark.slow_except("query")
 @pytest.mark.parametrize("form", FORMS)
 def test_the_same_rows_give_the_same_model_and_decisions(people, model, form):
     rows = FORMS[form](people)

@@ -47,7 +47,7 @@ SAME = {
 }
 
 
-@pytest.mark.slow_except("clean", "padded title", "CR")
+@pytest.mark.slow_except("CR")
 @pytest.mark.parametrize("content", SAME.values(), ids=SAME)
 def test_another_layout_gives_the_clean_table(read, content):
     assert read(content) == COLUMNS

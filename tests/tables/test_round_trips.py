@@ -116,6 +116,7 @@ def test_every_carried_column_reads_back_equal(con, write, model, rows):
     assert_reads_back(con, model, rows)
 
 
+@pytest.mark.slow
 def test_long_keys_and_far_dates_read_back_equal(con, write, model):
     keys = dict.fromkeys(["HUGEINT", "DECIMAL(19, 0)", "BIGINT"], "1234567890123456789")
     others = {"UHUGEINT": str(2**128 - 1), "DATE": "infinity", "DOUBLE": "0.30000000000000004", "VARCHAR": "'=1"}

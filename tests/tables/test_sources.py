@@ -76,6 +76,7 @@ def test_german_credit(con, data):
     assert con.sql("SELECT count(*), sum(a20), min(a8) FROM german").fetchall() == [(1000, 1300, "A91")]
 
 
+@pytest.mark.slow
 def test_a_csv_file_gives_its_tables_model_and_creates_nothing(adult, write):
     adult.execute("CREATE TABLE few AS FROM adult LIMIT 2000").table("few").write_csv(write(""))
     duckdb.connect("empty.duckdb").close()

@@ -152,7 +152,7 @@ def test_types_are_decided_on_the_whole_file(read):
     }
 
 
-@pytest.mark.slow_except("12/31/84", "03-05-2024")
+@pytest.mark.slow_except("03-05-2024")
 @pytest.mark.parametrize(
     ("cells", "patterns"),
     [

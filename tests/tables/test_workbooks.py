@@ -34,6 +34,7 @@ def imported(con, path, **options):
     return con.table("imported").to_arrow_table().to_pydict()
 
 
+@pytest.mark.slow
 def test_a_workbook_gives_its_tables_model_and_decisions(con, book):
     people = con.execute(PEOPLE).table("people")
     path = book(People=[people.columns, *people.fetchall()])
@@ -140,6 +141,7 @@ def with_formulas(results):
     return "people.xlsx"
 
 
+@pytest.mark.slow_except("openpyxl")
 @pytest.mark.parametrize("writer", ["openpyxl", "XlsxWriter"])
 def test_formulas_that_were_never_calculated_are_refused_where_they_are_used(con, book, writer):
     if writer == "openpyxl":

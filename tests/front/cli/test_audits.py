@@ -1,8 +1,10 @@
 from pathlib import Path
 
 import duckdb
+import pytest
 
 
+@pytest.mark.slow
 def test_gates_judge_what_is_left_in(run):
     cells = {"a,1": 50, "a,0": 50, "b,1": 44, "b,0": 56, "Declined,0": 40, "c,": 100}
     Path("t.csv").write_text("g,hired\n" + "".join(f"{line}\n" * rows for line, rows in cells.items()))
@@ -15,6 +17,7 @@ def test_gates_judge_what_is_left_in(run):
     assert "is an input" in run(f"{audit} -o t.csv", 2).err
 
 
+@pytest.mark.slow
 def test_slices_of_several_columns_as_json(run):
     duckdb.sql("SELECT *, DATE '2025-01-01' + (id % 59)::INT AS day FROM 'applicants.csv'").write_parquet("t.parquet")
     sliced = "--by day,sex --period month --json"

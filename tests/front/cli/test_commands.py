@@ -115,6 +115,7 @@ def test_register_publish_and_roll_back(run):
     assert_view_selects(rate=None)
 
 
+@pytest.mark.slow
 def test_score_into_a_file_or_a_table(run):
     assert run("score model.json new.csv -o out.parquet --keep id --json").json["rows"] == 3000
     run(f"score model.json applicants -o second.parquet {DB}")
@@ -166,6 +167,7 @@ def test_what_is_undefined_never_passes(run, cells, gate):
     assert failed.json["ok"] is False
 
 
+@pytest.mark.slow
 def test_audit_of_a_model(run, con):
     audit = Model.load("model.json").audit(con, "applicants.csv", sensitive=["sex", "race"])
     printed = run("audit model.json applicants.csv --sensitive sex --sensitive race --json").json
@@ -173,6 +175,7 @@ def test_audit_of_a_model(run, con):
     assert printed["marginals"]["race"]["parity_gap"] == audit.marginals["race"].parity_gap
 
 
+@pytest.mark.slow
 def test_check(run, con):
     assert run("check model.json new.csv --json").json["ok"]
     con.sql("SELECT * REPLACE (hours_per_week * 4 AS hours_per_week) FROM 'new.csv'").write_parquet("monthly.parquet")
@@ -210,6 +213,7 @@ def test_sql_takes_a_query(run):
     assert "FROM {{ ref('people') }}" in run("""sql model.json "{{ ref('people') }}" --query""").out
 
 
+@pytest.mark.slow
 def test_diff(run):
     run("fit applicants.csv --rate 0.5 -o new.json")
     found = run("diff new.json applicants.csv model.json --json").json

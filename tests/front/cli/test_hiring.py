@@ -80,6 +80,7 @@ def test_any_command_reads_a_named_sheet(run):
     assert "300 rows" in run("fit book.xlsx --sheet Data -o new.json").out
 
 
+@pytest.mark.slow_except("--where 'job = '\"'\"'nurse'-lacks a quote")
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

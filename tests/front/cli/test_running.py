@@ -221,6 +221,7 @@ def test_decide_reads_dates_from_text(decide):
     assert "must be a date such as" in bad["error"]
 
 
+@pytest.mark.slow
 def test_into_publishes_a_run_that_fails_its_gate(run):
     into = f"--by race --if-exists append --replace-by race {DB}"
     run(f"audit model.json applicants --max-gap 0.1 --into fairness {into}", 1)

@@ -107,6 +107,7 @@ def test_predicted_and_actual_rates_are_those_of_the_scored_rows(con, report, op
         assert {key: number(band[key]) for key in expected} == pytest.approx(expected, abs=0.00051)
 
 
+@pytest.mark.slow
 def test_the_fit_stands_beside_this_table(con, report):
     model = fairsql.fit(con, "history", **PLAIN)
     figures = table_with(report(model, reference="Female"), "at the fit")
