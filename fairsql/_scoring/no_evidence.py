@@ -68,7 +68,7 @@ def _may_have_rows(fitted: Fitted, unlabelled: statuses.UnlabelledValues) -> boo
     if not isinstance(bins, Ranges):
         return True
     empty = statuses.unseen_bins(fitted, feature)
-    return any(code is None or bins.bin_of(code) not in empty for code in unlabelled.categories.values)
+    return any(code is None or bins.bin_of(float(code)) not in empty for code in unlabelled.categories.values)
 
 
 def _weights_where(rows: Rows, conditions: Sequence[Expr]) -> list[int]:

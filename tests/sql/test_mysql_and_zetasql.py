@@ -86,10 +86,10 @@ def test_a_timestamp_may_differ_from_training_in_having_a_zone(scorer, fitted, s
     assert len({row["fair_margin"] for row in rows}) > 4
 
 
-def test_the_generated_file_runs_and_so_does_a_query(scorer):
+def test_a_table_is_scored_and_so_is_a_query(scorer):
     model, table = generated.small_model(), tables.adult().slice(0, 50)
     scorer.load("adult", table)
-    rows = by_id(scorer.query((generated.FOLDER / f"{scorer.name}.sql").read_text(encoding="utf-8")))
+    rows = by_id(scorer.query(model.sql("adult", dialect=scorer.name)))
     assert rows == [row | model.decide(row) for row in table.to_pylist()]
     some = fairsql.Query("SELECT * FROM adult WHERE id < 9 -- a few")
     assert by_id(scorer.query(model.sql(some, dialect=scorer.name))) == rows[:9]
