@@ -60,7 +60,8 @@ def test_a_thousand_periods_fit_a_narrow_screen_and_a_page(con, page, tmp_path):
     fairsql.audit(con, "t", decision="d", sensitive="g", by="applied", period="day").report(tmp_path / "audit.html")
     page.goto((tmp_path / "audit.html").as_uri())
     assert "Each point pools 25 days" in page.locator("figcaption").last.inner_text()
-    assert page.locator("table").last.locator("tbody tr").count() == 1000
+    every_slice = page.get_by_role("heading", name="Every slice").locator("xpath=following::table[1]")
+    assert every_slice.locator("tbody tr").count() == 1000
     for media, width in (("screen", 380), ("print", 670)):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 900})
