@@ -1,6 +1,7 @@
 """Tell drift from sampling noise. Both the training rows and the batch are samples, and either may be small."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -108,12 +109,10 @@ class Estimate:
 
 def auc_estimate(auc: float, favorable: float, unfavorable: float, alpha: float) -> Estimate:
     """Return an AUC with its interval, from the number of rows of each label, by Hanley and McNeil's variance."""
-    from scipy.special import ndtri
-
     among_favorable = (favorable - 1) * (auc / (2 - auc) - auc**2)
     among_unfavorable = (unfavorable - 1) * (2 * auc**2 / (1 + auc) - auc**2)
     pairs = max(favorable * unfavorable, 1)
     # The formula gives no spread at an AUC of 0 or 1, however few rows there are, so one pair counts as a coin toss.
     variance = (0.25 + max(among_favorable + among_unfavorable, 0)) / pairs
-    reach = np.array(ndtri(1 - alpha / 2) * np.sqrt(variance))
+    reach = np.array(NormalDist().inv_cdf(1 - alpha / 2) * np.sqrt(variance))
     return Estimate(np.array(auc), reach, reach)
