@@ -69,6 +69,8 @@ bench-warehouses: .venv/.all .venv-trino/.ready
 	$(BIN)/python -m benchmarks.warehouses $(ARGS)
 
 # At a tiny size, only to see that the benchmarks run and that the contenders agree.
+# Beside another job, the threads of boosted trees spin as they wait for each other, and take many times as long.
+bench-check: export OMP_NUM_THREADS = 1
 bench-check: .venv/.all .venv-peers/.ready .venv-trino/.ready
 	$(BIN)/python -m benchmarks.speed --rows 50000 --repeats 1
 	$(BIN)/python -m benchmarks.accuracy German
