@@ -34,7 +34,7 @@ def test_the_trino_example_runs(trino):
     assert trino.query("SELECT count(*) AS n FROM decisions") == [{"n": 48_842}]
 
 
-@pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")  # the example's sample is random
+@pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
 def test_the_clickhouse_examples_run(clickhouse):
     clickhouse.load("adult", pq.read_table(ADULT))
     namespace = run_examples({"fairsql": fairsql, "folder": str(clickhouse.folder / "clickhouse")}, only="house.query")

@@ -167,7 +167,8 @@ def test_comparing_methods(both):
 @pytest.mark.filterwarnings("ignore::fairsql.FairSQLWarning")
 @pytest.mark.parametrize("remote", ["postgres", "clickhouse"], indirect=True)
 def test_a_search_fits_the_same_candidates(both, remote):
-    expected, search = (fairsql.alternatives(con, "t", folds=2) for con in both(tables.people(1000)))
+    # The folds differ by engine, and each must be large enough to reach the ratio.
+    expected, search = (fairsql.alternatives(con, "t", folds=2) for con in both(tables.people(4000)))
     for name in ("baseline", "blind 0.9"):
         assert search.model(name).id == expected.model(name).id
 
